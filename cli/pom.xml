@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.locksmith</groupId>
+    <artifactId>locksmith-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>locksmith-cli</artifactId>
+  <description>The locksmithctl command</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

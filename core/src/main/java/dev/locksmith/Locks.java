@@ -1,0 +1,86 @@
+package dev.locksmith;
+
+import dev.locksmith.engine.EngineBuilder;
+import dev.locksmith.spi.StoreOpener;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A connection to one backend, and the source of its locks. It is thread-safe; an application needs
+ * only one. Releases add methods to this interface, so do not implement it.
+ *
+ * <pre>{@code
+ * try (Locks locks = Locks.connect("locksmith://localhost:9000");
+ *     Lease lease = locks.lock("invoice/42").acquire()) {
+ *   ledger.write(entry, lease.token());
+ * }
+ * }</pre>
+ */
+public interface Locks extends AutoCloseable {
+  /**
+   * Connects with the default ttl and owner.
+   *
+   * @throws IllegalArgumentException if the URI is malformed or its module is missing
+   * @throws LockUnavailableException if the backend cannot be reached, or is unsafe to use
+   */
+  static Locks connect(String uri) {
+    return builder(uri).build();
+  }
+
+  /** Starts a connection to the backend that the URI names. */
+  static Builder builder(String uri) {
+    return EngineBuilder.forUri(uri);
+  }
+
+  /** Starts a connection without a URI, for backends that wrap an application's own client. */
+  static Builder builder(StoreOpener opener) {
+    return new EngineBuilder(opener);
+  }
+
+  /**
+   * Names an exclusive lock, without asking the backend.
+   *
+   * @param name any well-formed text of 1 to 254 UTF-8 bytes, compared byte for byte
+   * @throws IllegalArgumentException if the name is anything else
+   */
+  DistributedLock lock(String name);
+
+  /** Returns every lock that is taken now, by any client, in order of name. */
+  List<LockInfo> list();
+
+  /**
+   * Takes a lock away without making two holders: its lease can no longer be renewed, its timed
+   * hold ends, and the call returns when the holder has released or its ttl has passed.
+   *
+   * @return false if the lock was free
+   */
+  boolean evict(String name) throws InterruptedException;
+
+  /** Reports the backend's settings that weaken a guarantee, each with its remedy. */
+  List<Finding> inspect();
+
+  /** Returns the ttl in force: the one asked for, unless the store insists on more. */
+  Duration ttl();
+
+  /**
+   * Fails every waiting acquire, reports every open lease as lost and releases it, and stops all
+   * threads. Timed holds stand. It waits up to 2 s for the store to take the releases.
+   */
+  @Override
+  void close();
+
+  /** The settings of a connection. */
+  interface Builder {
+    /** Sets how long a lock outlives a crashed holder: 1 to 60 s, by default 10 s. */
+    Builder ttl(Duration ttl);
+
+    /**
+     * Sets the label that listings show, by default {@code host:pid}. It gives no rights: two
+     * leases of one owner exclude each other like any others.
+     */
+    Builder owner(String owner);
+
+    /** Connects, and fails as {@link Locks#connect} does. */
+    Locks build();
+  }
+}

@@ -1,0 +1,71 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.spi.Claim;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The engine's side of a claim. An acquisition drives it at first, and then its lease. */
+final class Bid implements Claim {
+  /** Whatever drives a bid now. */
+  interface Driver {
+    void wake();
+
+    /** Gives up the lock or the wait, because {@code Locks} is closing. */
+    void shutDown();
+  }
+
+  /** Completes when the engine has no more steps to take for this bid. */
+  final CompletableFuture<Boolean> retired = new CompletableFuture<>();
+
+  private final String name;
+  private volatile @Nullable Driver driver;
+  private @Nullable String id;
+  private @Nullable Object state;
+
+  Bid(String name) {
+    this.name = name;
+  }
+
+  void driveBy(Driver driver) {
+    this.driver = driver;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public synchronized String id() {
+    // Made on demand: the server needs none, and seeding the generator slows start-up.
+    if (id == null) {
+      id = UUID.randomUUID().toString();
+    }
+    return id;
+  }
+
+  @Override
+  public void wake() {
+    Driver current = driver;
+    if (current != null) {
+      current.wake();
+    }
+  }
+
+  void shutDown() {
+    Driver current = driver;
+    if (current != null) {
+      current.shutDown();
+    }
+  }
+
+  @Override
+  public synchronized <T> T state(Class<T> type, Supplier<T> initial) {
+    if (state == null) {
+      state = initial.get();
+    }
+    return type.cast(state);
+  }
+}

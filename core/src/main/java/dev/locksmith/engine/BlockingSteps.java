@@ -1,0 +1,138 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+
+/**
+ * Runs a blocking store's steps on threads of our own, so that callers keep their deadlines
+ * whatever a driver does, and their interrupts never reach it.
+ */
+final class BlockingSteps implements AsyncStore {
+  private static final int MOST_THREADS = 16;
+
+  private interface Step<T> {
+    T run() throws StoreException;
+  }
+
+  private final BlockingStore store;
+  private final Workers asking = new Workers("locksmith-acquire", MOST_THREADS);
+
+  /** Apart, so that a crowd of waiters cannot starve the holders. */
+  private final Workers keeping = new Workers("locksmith-renew", MOST_THREADS);
+
+  private final Watches watches;
+
+  BlockingSteps(BlockingStore store) {
+    this.store = store;
+    watches = new Watches(store, asking);
+  }
+
+  @Override
+  public CompletableFuture<Attempt> acquire(Claim claim, boolean willWait) {
+    return run(
+        asking,
+        () -> {
+          Attempt attempt = store.acquire(claim, willWait);
+          if (attempt instanceof Attempt.Busy && willWait) {
+            watches.add(claim);
+          } else {
+            watches.remove(claim);
+          }
+          return attempt;
+        });
+  }
+
+  @Override
+  public CompletableFuture<Optional<Moment>> renew(Claim claim, long token) {
+    return run(
+        keeping,
+        () -> {
+          Moment sent = Moment.now();
+          return store.renew(claim, token) ? Optional.of(sent) : Optional.empty();
+        });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> hold(Claim claim, long token, Duration time) {
+    return run(keeping, () -> store.hold(claim, token, time));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> release(Claim claim) {
+    watches.remove(claim);
+    return run(keeping, () -> store.release(claim));
+  }
+
+  @Override
+  public CompletableFuture<?> revoke(String name, long token) {
+    return run(
+        asking,
+        () -> {
+          store.revoke(name, token);
+          return true;
+        });
+  }
+
+  @Override
+  public CompletableFuture<Optional<LockInfo>> find(String name) {
+    return run(asking, () -> store.find(name));
+  }
+
+  @Override
+  public CompletableFuture<List<LockInfo>> list() {
+    return run(asking, store::list);
+  }
+
+  @Override
+  public CompletableFuture<List<Finding>> inspect() {
+    return run(asking, store::inspect);
+  }
+
+  @Override
+  public Duration ttl() {
+    return store.ttl();
+  }
+
+  @Override
+  public Duration longestHold() {
+    return store.longestHold();
+  }
+
+  @Override
+  public void close() {
+    // Some drivers wait for a dead store as they close, and the caller must not.
+    Workers closing = new Workers("locksmith-close", 1);
+    Futures.awaitDone(CompletableFuture.runAsync(store::close, closing), Patience.RELEASE);
+    closing.stop();
+    asking.interruptAll();
+    keeping.interruptAll();
+  }
+
+  private static <T> CompletableFuture<T> run(Workers workers, Step<T> step) {
+    CompletableFuture<T> future = new CompletableFuture<>();
+    try {
+      workers.execute(
+          () -> {
+            try {
+              future.complete(step.run());
+            } catch (StoreException | RuntimeException | Error e) {
+              future.completeExceptionally(e);
+            }
+          });
+    } catch (RejectedExecutionException e) {
+      future.completeExceptionally(StoreException.refusal("Locks is closed", e));
+    }
+    return future;
+  }
+}

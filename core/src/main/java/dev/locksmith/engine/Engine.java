@@ -1,0 +1,170 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.DistributedLock;
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.Locks;
+import dev.locksmith.spi.AsyncStore;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** One connection: its store, its threads, and the bids that are under way on it. */
+final class Engine implements Locks {
+  private static final int MOST_CALLBACK_THREADS = 256;
+
+  final AsyncStore store;
+  final long ttlNanos;
+  final Alarms alarms = new Alarms();
+  final JavaLock.Holders javaLockHolders = new JavaLock.Holders();
+
+  private final Workers callbacks = new Workers("locksmith-callback", MOST_CALLBACK_THREADS);
+  private final Set<Bid> bids = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  Engine(AsyncStore store) {
+    this.store = store;
+    ttlNanos = store.ttl().toNanos();
+    alarms.start();
+  }
+
+  @Override
+  public DistributedLock lock(String name) {
+    return new ExclusiveLock(
+        this, new Terms(Labels.checked("a lock name", name), Duration.ZERO, null));
+  }
+
+  @Override
+  public List<LockInfo> list() {
+    return survey(store::list).stream().sorted(Comparator.comparing(LockInfo::name)).toList();
+  }
+
+  @Override
+  public List<Finding> inspect() {
+    return survey(store::inspect);
+  }
+
+  @Override
+  public boolean evict(String name) throws InterruptedException {
+    Labels.checked("a lock name", name);
+    Optional<LockInfo> taken = ask(() -> store.find(name), 0);
+    if (taken.isEmpty()) {
+      return false;
+    }
+    long token = taken.get().token();
+    long giveUpAt = System.nanoTime() + Patience.VERDICT;
+    for (int pauses = 0; System.nanoTime() - giveUpAt < 0; pauses++) {
+      // Repeated, because a store that fails over can forget the mark.
+      this.<Object>ask(() -> store.revoke(name, token), 0);
+      if (ask(() -> store.find(name), 0).filter(now -> now.token() == token).isEmpty()) {
+        return true;
+      }
+      TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(pauses));
+    }
+    throw new LockUnavailableException(
+        "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",
+        null);
+  }
+
+  @Override
+  public Duration ttl() {
+    return store.ttl();
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    List<Bid> open = List.copyOf(bids);
+    open.forEach(Bid::shutDown);
+    long until = System.nanoTime() + Patience.RELEASE;
+    open.forEach(bid -> Futures.awaitDone(bid.retired, until - System.nanoTime()));
+    store.close();
+    alarms.stop();
+    open.forEach(bid -> retire(bid, true));
+    callbacks.stop();
+  }
+
+  boolean isClosed() {
+    return closed.get();
+  }
+
+  static LockUnavailableException closedMeanwhile() {
+    return new LockUnavailableException("Locks was closed during the call", null);
+  }
+
+  void checkHold(Duration time) {
+    if (time.isNegative()) {
+      throw new IllegalArgumentException("a timed hold must not be negative");
+    }
+    if (time.compareTo(store.longestHold()) > 0) {
+      throw new IllegalArgumentException(
+          "this backend cannot time a hold longer than %d hours"
+              .formatted(store.longestHold().toHours()));
+    }
+  }
+
+  void enrol(Bid bid) {
+    // Added before the check, so that a racing close either sees the bid or is seen.
+    bids.add(bid);
+    if (isClosed()) {
+      retire(bid, true);
+      requireOpen();
+    }
+  }
+
+  /** Frees whatever the store has for the bid. After a ttl of trying, it has lapsed by itself. */
+  void release(Bid bid) {
+    Retry<Boolean> release = Retry.start(alarms, ttlNanos, () -> store.release(bid));
+    Futures.<Boolean>whenDone(
+        release.result(),
+        wasHeld -> retire(bid, wasHeld || release.hasFailed()),
+        failure -> retire(bid, true));
+  }
+
+  /** Takes false if the store proved that the bid no longer held its lock. */
+  void retire(Bid bid, boolean mayHaveHeld) {
+    bids.remove(bid);
+    bid.retired.complete(mayHaveHeld);
+  }
+
+  /** Runs a user's code where it cannot hold up renewals or the store's replies. */
+  void callBack(Runnable action) {
+    try {
+      callbacks.execute(action);
+    } catch (RejectedExecutionException afterClose) {
+      action.run();
+    }
+  }
+
+  private <T> List<T> survey(Supplier<CompletableFuture<List<T>>> step) {
+    try {
+      return ask(step, Patience.LISTING);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new LockUnavailableException("interrupted before the store answered", e);
+    }
+  }
+
+  private <T> T ask(Supplier<? extends CompletableFuture<? extends T>> step, long graceNanos)
+      throws InterruptedException {
+    requireOpen();
+    return Retry.<T>start(alarms, Patience.ANSWER, step).await(graceNanos);
+  }
+
+  private void requireOpen() {
+    if (isClosed()) {
+      throw new IllegalStateException("Locks is closed");
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.Locks;
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Store;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreOpener;
+import dev.locksmith.spi.StoreProvider;
+import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.spi.StoreUri;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a connection's settings, opens its store and starts the engine on it. */
+public final class EngineBuilder implements Locks.Builder {
+  private static final Duration SHORTEST_TTL = Duration.ofSeconds(1);
+  private static final Duration LONGEST_TTL = Duration.ofSeconds(60);
+
+  /** Long enough that a cron job does not miss its run over a quick restart of the store. */
+  private static final Duration RECONNECT_FOR = Duration.ofSeconds(2);
+
+  private static final long RECONNECT_PAUSE_MILLIS = 200;
+
+  private final StoreOpener opener;
+  private Duration ttl = Duration.ofSeconds(10);
+  private @Nullable String owner;
+
+  public EngineBuilder(StoreOpener opener) {
+    this.opener = opener;
+  }
+
+  public static EngineBuilder forUri(String text) {
+    StoreUri uri = StoreUri.parse(text);
+    StoreProvider provider = Providers.forScheme(uri.scheme());
+    return new EngineBuilder(settings -> provider.open(uri, settings));
+  }
+
+  @Override
+  public Locks.Builder ttl(Duration ttl) {
+    if (ttl.compareTo(SHORTEST_TTL) < 0 || ttl.compareTo(LONGEST_TTL) > 0) {
+      throw new IllegalArgumentException("the ttl must be between 1 s and 60 s");
+    }
+    // Stores count in milliseconds, and the holder must not count on more than they do.
+    this.ttl = Duration.ofMillis(ttl.toMillis());
+    return this;
+  }
+
+  @Override
+  public Locks.Builder owner(String owner) {
+    this.owner = Labels.checked("an owner", owner);
+    return this;
+  }
+
+  @Override
+  public Locks build() {
+    Store store = open(new StoreSettings(ttl, owner != null ? owner : Labels.thisProcess()));
+    return new Engine(
+        store instanceof BlockingStore blocking ? new BlockingSteps(blocking) : (AsyncStore) store);
+  }
+
+  private Store open(StoreSettings settings) {
+    long giveUpAt = System.nanoTime() + RECONNECT_FOR.toNanos();
+    while (true) {
+      try {
+        return opener.open(settings);
+      } catch (StoreException failure) {
+        if (failure.isRefusal() || System.nanoTime() - giveUpAt >= 0) {
+          throw Failures.unavailable(failure);
+        }
+      }
+      try {
+        Thread.sleep(RECONNECT_PAUSE_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new LockUnavailableException("interrupted while connecting", e);
+      }
+    }
+  }
+}

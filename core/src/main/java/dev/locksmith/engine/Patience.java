@@ -1,0 +1,32 @@
+package dev.locksmith.engine;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** How long the engine waits for a store, in nanoseconds. The API's documentation states these. */
+final class Patience {
+  /** For a call that names no time. */
+  static final long ANSWER = TimeUnit.SECONDS.toNanos(5);
+
+  /** For the last attempt of a timed acquire. */
+  static final long LAST_ATTEMPT = TimeUnit.SECONDS.toNanos(2);
+
+  /** For a release, before it goes on in the background. */
+  static final long RELEASE = TimeUnit.SECONDS.toNanos(2);
+
+  /** For a store that answers but cannot decide: the longest ttl, twice, as after two restarts. */
+  static final long VERDICT = TimeUnit.SECONDS.toNanos(125);
+
+  /** For a listing that has begun. */
+  static final long LISTING = TimeUnit.SECONDS.toNanos(30);
+
+  /** Stands for "no limit", and leaves room to add to {@link System#nanoTime}. */
+  static final long FOREVER = Long.MAX_VALUE / 4;
+
+  private Patience() {}
+
+  /** Converts a caller's time, keeping it between zero and {@link #FOREVER}. */
+  static long nanos(Duration time) {
+    return Math.max(0, Math.min(TimeUnit.NANOSECONDS.convert(time), FOREVER));
+  }
+}

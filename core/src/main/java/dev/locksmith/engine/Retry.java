@@ -1,0 +1,65 @@
+package dev.locksmith.engine;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Repeats one storage step through an outage, a try at a time, until a deadline. */
+final class Retry<T> {
+  private final Alarms alarms;
+  private final Supplier<? extends CompletableFuture<? extends T>> step;
+  private final long giveUpAt;
+  private final CompletableFuture<T> result = new CompletableFuture<>();
+  private volatile @Nullable Throwable lastFailure;
+  private int pauses;
+
+  private Retry(
+      Alarms alarms, long giveUpAt, Supplier<? extends CompletableFuture<? extends T>> step) {
+    this.alarms = alarms;
+    this.giveUpAt = giveUpAt;
+    this.step = step;
+  }
+
+  static <T> Retry<T> start(
+      Alarms alarms, long forNanos, Supplier<? extends CompletableFuture<? extends T>> step) {
+    Retry<T> retry = new Retry<>(alarms, System.nanoTime() + forNanos, step);
+    retry.attempt();
+    return retry;
+  }
+
+  /** Completes only when no try is running, which may be after the deadline. */
+  CompletableFuture<T> result() {
+    return result;
+  }
+
+  /** Says whether a try has failed, and so may have taken effect unseen. */
+  boolean hasFailed() {
+    return lastFailure != null;
+  }
+
+  /** Waits for the result, but not much past the deadline even if a try hangs. */
+  T await(long graceNanos) throws InterruptedException {
+    try {
+      return result.get(giveUpAt + graceNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      throw Failures.unavailable(lastFailure);
+    }
+  }
+
+  private void attempt() {
+    Futures.whenDone(step.get(), result::complete, this::failed);
+  }
+
+  private void failed(Throwable failure) {
+    lastFailure = failure;
+    long next = System.nanoTime() + Backoff.pauseNanos(pauses++);
+    if (Failures.isRefusal(failure) || next - giveUpAt >= 0) {
+      result.completeExceptionally(failure);
+    } else {
+      alarms.create(this::attempt).setAt(next);
+    }
+  }
+}

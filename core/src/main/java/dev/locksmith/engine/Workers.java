@@ -1,0 +1,58 @@
+package dev.locksmith.engine;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Daemon threads that start only when all others are busy; past a limit, tasks queue. */
+final class Workers implements Executor {
+  private static final long IDLE_SECONDS = 10;
+
+  private final ThreadPoolExecutor pool;
+
+  Workers(String threadName, int mostThreads) {
+    HandOffFirst queue = new HandOffFirst();
+    pool =
+        new ThreadPoolExecutor(
+            0,
+            mostThreads,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            queue,
+            task -> {
+              Thread thread = new Thread(task, threadName);
+              thread.setDaemon(true);
+              return thread;
+            },
+            (task, full) -> {
+              if (full.isShutdown()) {
+                throw new RejectedExecutionException("Locks is closed");
+              }
+              queue.put(task);
+            });
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    pool.execute(task);
+  }
+
+  /** Lets the tasks already given finish. */
+  void stop() {
+    pool.shutdown();
+  }
+
+  void interruptAll() {
+    pool.shutdownNow();
+  }
+
+  /** Refuses a task that no idle thread takes, which is what makes the pool grow. */
+  private static final class HandOffFirst extends LinkedTransferQueue<Runnable> {
+    @Override
+    public boolean offer(Runnable task) {
+      return tryTransfer(task);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.locksmith.memory;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Claim;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** All locks of this JVM, under one monitor. A lock that is idle takes no memory. */
+final class MemoryTable {
+  static final MemoryTable SHARED = new MemoryTable();
+
+  private static final int LEAST_SWEEP_SIZE = 1024;
+
+  interface Update<T> {
+    T apply(MemoryLock lock, long nowNanos);
+  }
+
+  private final Map<String, MemoryLock> locks = new HashMap<>();
+  private int sweepAtSize = LEAST_SWEEP_SIZE;
+  private long lastToken;
+
+  /** Applies a step, and then wakes the first waiter if its turn has come. */
+  <T> T update(String name, Update<T> update) {
+    T result;
+    Claim next;
+    synchronized (this) {
+      long now = System.nanoTime();
+      sweepIfGrown(now);
+      MemoryLock lock = locks.computeIfAbsent(name, unused -> new MemoryLock());
+      result = update.apply(lock, now);
+      next = lock.nextInTurn(now);
+      if (lock.isIdle(now)) {
+        locks.remove(name);
+      }
+    }
+    if (next != null) {
+      next.wake();
+    }
+    return result;
+  }
+
+  /** The clock floor keeps tokens rising across runs of the JVM. */
+  synchronized long nextToken() {
+    lastToken = Math.max(lastToken + 1, TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()));
+    return lastToken;
+  }
+
+  synchronized List<LockInfo> list() {
+    long now = System.nanoTime();
+    List<LockInfo> taken = new ArrayList<>();
+    locks.forEach((name, lock) -> lock.describe(name, now).ifPresent(taken::add));
+    return taken;
+  }
+
+  /** Drops locks whose timed hold ran out with nobody looking. */
+  private void sweepIfGrown(long now) {
+    if (locks.size() >= sweepAtSize) {
+      locks.values().removeIf(lock -> lock.isIdle(now));
+      sweepAtSize = Math.max(LEAST_SWEEP_SIZE, 2 * locks.size());
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.locksmith.spi;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The steps of {@link BlockingStore}, with the same meaning, for a backend that never blocks and so
+ * needs no hand-over between threads.
+ *
+ * <p>Every future must complete in time, failing with a {@link StoreException}. The engine may take
+ * its next step from inside a completion or {@link Claim#wake}, so do both while holding no lock.
+ */
+public non-sealed interface AsyncStore extends Store {
+  /** See {@link BlockingStore#acquire}. */
+  CompletableFuture<Attempt> acquire(Claim claim, boolean willWait);
+
+  /**
+   * See {@link BlockingStore#renew}. It gives a moment no later than the one at which the store
+   * restarted the ttl, or nothing if the grant is gone.
+   */
+  CompletableFuture<Optional<Moment>> renew(Claim claim, long token);
+
+  /** See {@link BlockingStore#hold}. */
+  CompletableFuture<Boolean> hold(Claim claim, long token, Duration time);
+
+  /** See {@link BlockingStore#release}. */
+  CompletableFuture<Boolean> release(Claim claim);
+
+  /** See {@link BlockingStore#revoke}. */
+  CompletableFuture<?> revoke(String name, long token);
+
+  /** See {@link BlockingStore#find}. */
+  CompletableFuture<Optional<LockInfo>> find(String name);
+
+  /** See {@link BlockingStore#list}. */
+  CompletableFuture<List<LockInfo>> list();
+
+  /** See {@link BlockingStore#inspect}. */
+  default CompletableFuture<List<Finding>> inspect() {
+    return CompletableFuture.completedFuture(List.of());
+  }
+}

@@ -1,0 +1,21 @@
+package dev.locksmith.spi;
+
+import java.time.Duration;
+
+/** An open backend. Implement {@link BlockingStore}, unless its client never blocks. */
+public sealed interface Store extends AutoCloseable permits BlockingStore, AsyncStore {
+  /** The longest timed hold on any store. */
+  Duration LONGEST_HOLD = Duration.ofDays(3650);
+
+  /** Returns the ttl in force: the one in the settings, raised only if the store insists. */
+  Duration ttl();
+
+  /** Returns the longest timed hold that the store can time. The engine refuses longer ones. */
+  default Duration longestHold() {
+    return LONGEST_HOLD;
+  }
+
+  /** Closes what the backend opened, and ends its threads. Steps still running may fail. */
+  @Override
+  void close();
+}

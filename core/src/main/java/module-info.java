@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The Locksmith API, and the SPI that backends implement. */
+@NullMarked
+module dev.locksmith {
+  requires static org.jspecify;
+
+  exports dev.locksmith;
+  exports dev.locksmith.spi;
+
+  uses dev.locksmith.spi.StoreProvider;
+
+  provides dev.locksmith.spi.StoreProvider with
+      dev.locksmith.memory.MemoryProvider;
+}

@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.locksmith</groupId>
+    <artifactId>locksmith-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>locksmith-test-servers</artifactId>
+  <description>Starts real stores for this project's own tests; not published</description>
+</project>

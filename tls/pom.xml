@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.locksmith</groupId>
+    <artifactId>locksmith-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>locksmith-tls</artifactId>
+  <description>TLS contexts from PEM files, for the server, its client and the backends</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** TLS contexts from PEM files. */
+@NullMarked
+package dev.locksmith.tls;
+
+import org.jspecify.annotations.NullMarked;

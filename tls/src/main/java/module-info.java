@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** TLS contexts from PEM files. */
+@NullMarked
+module dev.locksmith.tls {
+  requires static org.jspecify;
+  requires org.bouncycastle.pkix;
+  requires org.bouncycastle.provider;
+
+  exports dev.locksmith.tls;
+}
