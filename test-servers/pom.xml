@@ -10,4 +10,16 @@
 
   <artifactId>locksmith-test-servers</artifactId>
   <description>Starts real stores for this project's own tests; not published</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+  </dependencies>
 </project>

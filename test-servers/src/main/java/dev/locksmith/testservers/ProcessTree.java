@@ -1,0 +1,50 @@
+package dev.locksmith.testservers;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** Signals a server together with the processes that it has started. */
+final class ProcessTree {
+  private ProcessTree() {}
+
+  /** Stops the root first, so that it starts no child unseen. */
+  static void pause(Process root) {
+    signal("STOP", Stream.of(root.toHandle()));
+    signal("STOP", root.descendants());
+  }
+
+  static void resume(Process root) {
+    signal("CONT", Stream.concat(root.descendants(), Stream.of(root.toHandle())));
+  }
+
+  static void kill(Process root) {
+    pause(root);
+    List<ProcessHandle> children = root.descendants().toList();
+    children.forEach(ProcessHandle::destroyForcibly);
+    root.destroyForcibly().onExit().join();
+    // An orphan may stay a zombie, which counts as alive but no longer has a command.
+    while (children.stream()
+        .anyMatch(child -> child.isAlive() && child.info().command().isPresent())) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+    }
+  }
+
+  static void signal(String name, Stream<ProcessHandle> processes) {
+    List<String> command = new ArrayList<>(List.of("sh", "-c", "kill -s \"$@\"", "sh", name));
+    processes.filter(ProcessHandle::isAlive).forEach(each -> command.add("" + each.pid()));
+    try {
+      new ProcessBuilder(command)
+          .redirectError(ProcessBuilder.Redirect.DISCARD)
+          .start()
+          .onExit()
+          .join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
