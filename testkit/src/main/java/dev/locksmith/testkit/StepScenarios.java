@@ -1,0 +1,94 @@
+package dev.locksmith.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Steps that arrive twice or late, which the engine sends only when the network makes it. */
+final class StepScenarios extends Stage {
+  @Scenario
+  void aRepeatedAcquireFindsItsOwnGrant() throws Exception {
+    BlockingStore store = open();
+    Claim claim = new PlainClaim(name);
+    long first = grant(store, claim);
+    long second = grant(store, claim);
+    assertThat(second).isGreaterThanOrEqualTo(first);
+    assertThat(store.renew(claim, second)).isTrue();
+    assertThat(store.release(claim)).isTrue();
+    assertThat(store.find(name)).isEmpty();
+  }
+
+  @Scenario
+  void lateStepsOfAnOldGrantSpareItsSuccessor() throws Exception {
+    BlockingStore store = open();
+    Claim old = new PlainClaim(name);
+    long oldToken = grant(store, old);
+    store.release(old);
+    assertThat(store.renew(old, oldToken)).as("a renewal after the release").isFalse();
+
+    Claim next = new PlainClaim(name);
+    long token = grant(store, next);
+    assertThat(store.renew(old, oldToken)).as("a renewal of the old grant").isFalse();
+    store.release(old);
+    store.release(new PlainClaim(name));
+    store.revoke(name, oldToken);
+    assertThat(store.renew(next, token)).as("a renewal of the new grant").isTrue();
+    assertThat(store.find(name).map(LockInfo::token)).contains(token);
+    store.release(next);
+  }
+
+  private BlockingStore open() throws StoreException {
+    BlockingStore store = Stores.open(backend.uri(), new StoreSettings(LONG_TTL, OWNER));
+    afterwards(store::close);
+    return store;
+  }
+
+  private static long grant(BlockingStore store, Claim claim) throws Exception {
+    Attempt attempt = store.acquire(claim, false);
+    while (attempt instanceof Attempt.Undecided undecided) {
+      sleep(undecided.askAgainAfter());
+      attempt = store.acquire(claim, false);
+    }
+    assertThat(attempt).isInstanceOf(Attempt.Granted.class);
+    return ((Attempt.Granted) attempt).token();
+  }
+
+  private static final class PlainClaim implements Claim {
+    private final String name;
+    private final String id = UUID.randomUUID().toString();
+    private @Nullable Object state;
+
+    PlainClaim(String name) {
+      this.name = name;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public String id() {
+      return id;
+    }
+
+    @Override
+    public void wake() {}
+
+    @Override
+    public synchronized <T> T state(Class<T> type, Supplier<T> initial) {
+      if (state == null) {
+        state = initial.get();
+      }
+      return type.cast(state);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.locksmith.testkit;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Store;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreProvider;
+import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.spi.StoreUri;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** Opens a backend's store without the engine. */
+final class Stores {
+  private Stores() {}
+
+  static BlockingStore open(String text, StoreSettings settings) throws StoreException {
+    StoreUri uri = StoreUri.parse(text);
+    for (StoreProvider provider : ServiceLoader.load(StoreProvider.class)) {
+      if (provider.schemes().contains(uri.scheme())) {
+        Store store = provider.open(uri, settings);
+        return store instanceof AsyncStore async ? new Awaited(async) : (BlockingStore) store;
+      }
+    }
+    throw new IllegalArgumentException("no backend serves " + uri);
+  }
+
+  private record Awaited(AsyncStore store) implements BlockingStore {
+    @Override
+    public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+      return outcome(store.acquire(claim, willWait));
+    }
+
+    @Override
+    public boolean renew(Claim claim, long token) throws StoreException {
+      return outcome(store.renew(claim, token)).isPresent();
+    }
+
+    @Override
+    public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+      return outcome(store.hold(claim, token, time));
+    }
+
+    @Override
+    public boolean release(Claim claim) throws StoreException {
+      return outcome(store.release(claim));
+    }
+
+    @Override
+    public void revoke(String name, long token) throws StoreException {
+      outcome(store.revoke(name, token));
+    }
+
+    @Override
+    public Optional<LockInfo> find(String name) throws StoreException {
+      return outcome(store.find(name));
+    }
+
+    @Override
+    public List<LockInfo> list() throws StoreException {
+      return outcome(store.list());
+    }
+
+    @Override
+    public Duration ttl() {
+      return store.ttl();
+    }
+
+    @Override
+    public Duration longestHold() {
+      return store.longestHold();
+    }
+
+    @Override
+    public void close() {
+      store.close();
+    }
+
+    private static <T> T outcome(CompletableFuture<T> step) throws StoreException {
+      try {
+        return step.join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof StoreException cause
+            ? cause
+            : StoreException.outage("the step failed", e);
+      }
+    }
+  }
+}

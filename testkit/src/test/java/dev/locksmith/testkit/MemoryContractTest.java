@@ -1,0 +1,12 @@
+package dev.locksmith.testkit;
+
+import dev.locksmith.testkit.Backend.Trait;
+
+class MemoryContractTest extends BackendContract {
+  @Override
+  protected Backend backend() {
+    return Backend.at("memory:")
+        .with(Trait.ONE_JVM_ONLY, Trait.QUEUES_IN_ORDER)
+        .manyNames(1_000_000);
+  }
+}
