@@ -11,5 +11,6 @@ module dev.locksmith {
   uses dev.locksmith.spi.StoreProvider;
 
   provides dev.locksmith.spi.StoreProvider with
+      dev.locksmith.file.FileProvider,
       dev.locksmith.memory.MemoryProvider;
 }

@@ -1,0 +1,214 @@
+package dev.locksmith.file;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** Locks in one folder of this host: records under {@code .locksmith}, and pid files beside it. */
+final class FileStore implements BlockingStore {
+  private static final Pattern RECORD_FOLDER = Pattern.compile("\\p{XDigit}{64}");
+  private static final Pattern REMOTE = Pattern.compile("nfs.*|cifs|smb.*|ceph|9p|fuse\\..*");
+
+  private interface Step<T> {
+    T run() throws IOException, StoreException;
+  }
+
+  private final Path folder;
+  private final Path top;
+  private final StoreSettings settings;
+  private final Supplier<HostTime> clock;
+  private final Pruner pruner;
+
+  private FileStore(Path folder, StoreSettings settings, Supplier<HostTime> clock) {
+    this.folder = folder;
+    this.settings = settings;
+    this.clock = clock;
+    top = folder.resolve(".locksmith");
+    pruner = new Pruner(top, clock);
+  }
+
+  static FileStore open(Path folder, StoreSettings settings, Supplier<HostTime> clock)
+      throws StoreException {
+    FileStore store = new FileStore(folder, settings, clock);
+    try {
+      Folders.makeTop(store.top);
+      if (!Files.isWritable(folder) || !Files.isWritable(store.top)) {
+        throw new AccessDeniedException((Files.isWritable(folder) ? store.top : folder).toString());
+      }
+      return store;
+    } catch (IOException e) {
+      throw StoreException.refusal(store.explain(e), e);
+    }
+  }
+
+  @Override
+  public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+    NamedFiles files = files(claim.name());
+    return step(
+        () -> {
+          Attempt attempt;
+          while ((attempt = files.acquire(claim, settings)) == null) {
+            // A cleaner of temporary files may have taken the top folder too.
+            Folders.makeTop(top);
+            files.createRecord();
+            pruner.sweepIfDue();
+          }
+          return attempt;
+        });
+  }
+
+  @Override
+  public boolean renew(Claim claim, long token) throws StoreException {
+    return step(() -> files(claim.name()).renew(claim, settings.ttl()));
+  }
+
+  @Override
+  public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+    return step(() -> files(claim.name()).hold(claim, time));
+  }
+
+  @Override
+  public boolean release(Claim claim) throws StoreException {
+    return step(() -> files(claim.name()).release(claim));
+  }
+
+  @Override
+  public void revoke(String name, long token) throws StoreException {
+    step(
+        () -> {
+          files(name).revoke(token);
+          return true;
+        });
+  }
+
+  @Override
+  public Optional<LockInfo> find(String name) throws StoreException {
+    return step(() -> files(name).find());
+  }
+
+  @Override
+  public List<LockInfo> list() throws StoreException {
+    return step(
+        () -> {
+          Map<String, LockInfo> taken = new HashMap<>();
+          for (Path entry : Folders.entries(folder)) {
+            stranger(entry.getFileName().toString())
+                .ifPresent(info -> taken.put(info.name(), info));
+          }
+          for (Path entry : Folders.entries(top)) {
+            String hash = entry.getFileName().toString();
+            if (RECORD_FOLDER.matcher(hash).matches()) {
+              NamedFiles.describe(new RecordFolder(entry, clock), hash)
+                  .ifPresent(info -> taken.put(info.name(), info));
+            }
+          }
+          return List.copyOf(taken.values());
+        });
+  }
+
+  private Optional<LockInfo> stranger(String fileName) {
+    if (!fileName.endsWith(PidFile.SUFFIX)) {
+      return Optional.empty();
+    }
+    String name = fileName.substring(0, fileName.length() - PidFile.SUFFIX.length());
+    PidFile file = PidFile.of(folder, name);
+    try {
+      return file == null ? Optional.empty() : file.stranger(name);
+    } catch (IOException | StoreException notALock) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public List<Finding> inspect() throws StoreException {
+    return step(
+        () -> {
+          List<Finding> findings = new ArrayList<>();
+          var disk = Files.getFileStore(folder);
+          if (REMOTE.matcher(disk.type()).matches()) {
+            findings.add(
+                Finding.unsafe(
+                    "%s is on %s, where hosts can disagree on who holds a lock"
+                        .formatted(folder, disk.type()),
+                    "use a local folder for one host, and another backend for several"));
+          }
+          if (disk.type().equals("tmpfs")) {
+            findings.add(
+                Finding.caution(
+                    folder + " is in memory, so a reboot ends timed holds",
+                    "use a folder on a disk"));
+          }
+          if (disk.supportsFileAttributeView("posix")
+              && Files.getPosixFilePermissions(folder).contains(PosixFilePermission.OTHERS_WRITE)) {
+            findings.add(
+                Finding.caution(
+                    "every user of this host can take or break the locks in " + folder,
+                    "use a folder that only the jobs' user or group can write to"));
+          }
+          return findings;
+        });
+  }
+
+  @Override
+  public Duration ttl() {
+    return settings.ttl();
+  }
+
+  @Override
+  public void close() {
+    pruner.stop();
+  }
+
+  private NamedFiles files(String name) {
+    RecordFolder records = new RecordFolder(top.resolve(RecordFolder.nameFor(name)), clock);
+    return new NamedFiles(name, records, PidFile.of(folder, name));
+  }
+
+  private <T> T step(Step<T> step) throws StoreException {
+    try {
+      if (Files.isSymbolicLink(top)) {
+        throw new NotDirectoryException(top.toString());
+      }
+      return step.run();
+    } catch (AccessDeniedException | NotDirectoryException e) {
+      throw StoreException.refusal(explain(e), e);
+    } catch (IOException e) {
+      throw StoreException.outage(explain(e), e);
+    }
+  }
+
+  private String explain(IOException failure) {
+    String cause = String.valueOf(failure.getMessage());
+    if (failure instanceof FileSystemException e && e.getReason() == null) {
+      if (e instanceof AccessDeniedException) {
+        cause += ": permission denied";
+      } else if (e instanceof NotDirectoryException || e instanceof FileAlreadyExistsException) {
+        cause += ": a link or a file, where a folder is needed";
+      } else if (e instanceof NoSuchFileException) {
+        cause += ": no such file or folder";
+      }
+    }
+    return "cannot keep locks in " + folder + ": " + cause;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.locksmith.file;
+
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/**
+ * One lock's latest grant, small enough to be a file's name. Times are {@link HostTime#millis}.
+ *
+ * @param claim the holder's {@link Claim#id}
+ */
+record LockRecord(
+    long token, String claim, long grantedAt, long leaseEndsAt, long holdEndsAt, boolean revoked) {
+  /** The end of a lease or hold that is over by every clock. */
+  static final long NONE = -1;
+
+  private static final Pattern ANY_VERSION = Pattern.compile("v\\d+_.*");
+  private static final Pattern THIS_VERSION =
+      Pattern.compile("v1_\\d{1,16}_[\\w-]{1,36}_[01](_-?\\d{1,15}){4}_\\p{XDigit}{1,16}");
+
+  static LockRecord blank(HostTime now) {
+    return new LockRecord(0, "none", now.millis(), NONE, NONE, false);
+  }
+
+  static boolean isRecord(String fileName) {
+    return ANY_VERSION.matcher(fileName).matches();
+  }
+
+  /** Reads a file's name. Times from another boot are carried over by the wall clock. */
+  static LockRecord decode(Path file, HostTime now) throws StoreException {
+    String text = file.getFileName().toString();
+    if (!text.startsWith("v1_")) {
+      throw StoreException.refusal(
+          file.getParent() + " was written by a newer Locksmith: upgrade this one", null);
+    }
+    if (!THIS_VERSION.matcher(text).matches()) {
+      throw StoreException.refusal(
+          file.getParent() + " is damaged: delete it while nobody holds the lock", null);
+    }
+    String[] fields = text.split("_", -1);
+    boolean sameClock = Long.parseUnsignedLong(fields[8], 16) == now.clockId();
+    long shift =
+        sameClock ? 0 : Long.parseLong(fields[7]) - now.wallAtZero() + HostTime.GRAIN_MILLIS;
+    return new LockRecord(
+        Long.parseLong(fields[1]),
+        fields[2],
+        Long.parseLong(fields[4]) + shift,
+        deadline(fields[5], shift),
+        deadline(fields[6], shift),
+        fields[3].equals("1"));
+  }
+
+  private static long deadline(String field, long shift) {
+    long time = Long.parseLong(field);
+    return time == NONE ? NONE : time + shift;
+  }
+
+  String encode(HostTime now) {
+    return String.join(
+        "_",
+        "v1",
+        Long.toString(token),
+        claim,
+        revoked ? "1" : "0",
+        Long.toString(grantedAt),
+        Long.toString(leaseEndsAt),
+        Long.toString(holdEndsAt),
+        Long.toString(now.wallAtZero()),
+        Long.toHexString(now.clockId()));
+  }
+
+  /** The clock floor keeps tokens rising after a record is pruned, or lost with the power. */
+  LockRecord grantedTo(Claim next, Duration ttl, HostTime now) {
+    long nextToken = Math.max(token + 1, TimeUnit.MILLISECONDS.toMicros(now.wallMillis()));
+    return new LockRecord(nextToken, next.id(), now.millis(), now.after(ttl), NONE, false);
+  }
+
+  LockRecord withLeaseUntil(long time) {
+    return new LockRecord(token, claim, grantedAt, time, holdEndsAt, revoked);
+  }
+
+  LockRecord withHoldUntil(long time) {
+    return new LockRecord(token, claim, grantedAt, leaseEndsAt, time, revoked);
+  }
+
+  LockRecord asRevoked() {
+    return new LockRecord(token, claim, grantedAt, leaseEndsAt, NONE, true);
+  }
+
+  boolean isOf(Claim other) {
+    return claim.equals(other.id());
+  }
+
+  boolean isLeased(HostTime now) {
+    return leaseEndsAt > now.millis();
+  }
+
+  boolean isRenewableBy(Claim other, HostTime now) {
+    return isOf(other) && isLeased(now) && !revoked;
+  }
+
+  boolean isTaken(HostTime now) {
+    return isLeased(now) || holdEndsAt > now.millis();
+  }
+}

@@ -1,0 +1,159 @@
+package dev.locksmith.file;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.file.RecordFolder.Seen;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The steps on one lock. Each reads the record, and starts again if it changed meanwhile. */
+final class NamedFiles {
+  private static final Duration LONGEST_LEASE = Duration.ofSeconds(60);
+
+  private final String name;
+  private final RecordFolder folder;
+  private final @Nullable PidFile pidFile;
+
+  NamedFiles(String name, RecordFolder folder, @Nullable PidFile pidFile) {
+    this.name = name;
+    this.folder = folder;
+    this.pidFile = pidFile;
+  }
+
+  /** Gives null if the lock has no record yet. */
+  @Nullable Attempt acquire(Claim claim, StoreSettings settings)
+      throws IOException, StoreException {
+    for (Seen seen; (seen = folder.read()) != null; ) {
+      LockRecord old = seen.record();
+      HostTime now = seen.now();
+      if (old.isRenewableBy(claim, now)) {
+        if (folder.replace(seen, old.withLeaseUntil(now.after(settings.ttl())))) {
+          return takePidFile(claim, old);
+        }
+      } else if (old.leaseEndsAt() > now.after(LONGEST_LEASE.plusSeconds(1))) {
+        // The wall clock was set back. A holder that lives will renew, and a dead one must lapse.
+        folder.replace(seen, old.withLeaseUntil(now.after(LONGEST_LEASE)));
+      } else if (old.isTaken(now) || stranger().isPresent()) {
+        return Attempt.busy();
+      } else {
+        LockRecord next = old.grantedTo(claim, settings.ttl(), now);
+        // Made first, so that nobody can make it after a successor has removed it.
+        GrantFolder grant = folder.grant(next);
+        if (grant.create(new GrantFolder.Labels(name, settings.owner()))
+            && folder.replace(seen, next)) {
+          return takePidFile(claim, next);
+        }
+        grant.remove();
+      }
+    }
+    return null;
+  }
+
+  void createRecord() throws IOException {
+    folder.create();
+  }
+
+  private Attempt takePidFile(Claim claim, LockRecord record) throws IOException, StoreException {
+    folder.removeGrantsBefore(record);
+    if (pidFile == null || pidFile.take(claim, folder.grant(record))) {
+      return Attempt.granted(record.token());
+    }
+    release(claim);
+    return Attempt.busy();
+  }
+
+  boolean renew(Claim claim, Duration ttl) throws IOException, StoreException {
+    return change(claim, (old, now) -> old.withLeaseUntil(now.after(ttl))) != null;
+  }
+
+  boolean hold(Claim claim, Duration time) throws IOException, StoreException {
+    LockRecord held =
+        change(
+            claim,
+            (old, now) -> old.withHoldUntil(time.isZero() ? LockRecord.NONE : now.after(time)));
+    if (held != null) {
+      folder.force(held);
+    }
+    return held != null;
+  }
+
+  private @Nullable LockRecord change(
+      Claim claim, BiFunction<LockRecord, HostTime, LockRecord> change)
+      throws IOException, StoreException {
+    for (Seen seen; (seen = folder.read()) != null; ) {
+      if (!seen.record().isRenewableBy(claim, seen.now())
+          || (pidFile != null && !pidFile.covers(claim))) {
+        break;
+      }
+      LockRecord next = change.apply(seen.record(), seen.now());
+      if (folder.replace(seen, next)) {
+        return next;
+      }
+    }
+    return null;
+  }
+
+  boolean release(Claim claim) throws IOException, StoreException {
+    Seen seen = folder.read();
+    if (seen == null || !seen.record().isOf(claim)) {
+      return false;
+    }
+    boolean covered = pidFile == null || pidFile.release(claim, folder.grant(seen.record()));
+    boolean held = covered && seen.record().isLeased(seen.now());
+    while (seen != null
+        && seen.record().isOf(claim)
+        && !folder.replace(seen, seen.record().withLeaseUntil(LockRecord.NONE))) {
+      seen = folder.read();
+    }
+    return held;
+  }
+
+  void revoke(long token) throws IOException, StoreException {
+    if (token == 0 && stranger().isPresent()) {
+      throw StoreException.refusal(
+          "another tool holds %s and cannot be evicted: end the process whose pid comes first there"
+              .formatted(pidFile),
+          null);
+    }
+    Seen seen = folder.read();
+    while (seen != null
+        && seen.record().token() == token
+        && !folder.replace(seen, seen.record().asRevoked())) {
+      seen = folder.read();
+    }
+  }
+
+  Optional<LockInfo> find() throws IOException, StoreException {
+    Optional<LockInfo> ours = describe(folder, name);
+    return ours.isPresent() ? ours : stranger();
+  }
+
+  /** Describes a record that is taken. The name stands in if its labels are lost. */
+  static Optional<LockInfo> describe(RecordFolder folder, String name)
+      throws IOException, StoreException {
+    long tokenWithoutLabels = 0;
+    for (Seen seen; (seen = folder.read()) != null && seen.record().isTaken(seen.now()); ) {
+      LockRecord record = seen.record();
+      Optional<GrantFolder.Labels> found = folder.grant(record).labels();
+      if (found.isPresent() || record.token() == tokenWithoutLabels) {
+        GrantFolder.Labels labels = found.orElse(new GrantFolder.Labels(name, "unknown"));
+        Duration age = Duration.ofMillis(seen.now().millis() - record.grantedAt());
+        Duration hold = Duration.ofMillis(record.holdEndsAt() - seen.now().millis());
+        return Optional.of(
+            LockInfo.exclusive(labels.name(), labels.owner(), record.token(), age, hold));
+      }
+      tokenWithoutLabels = record.token();
+    }
+    return Optional.empty();
+  }
+
+  private Optional<LockInfo> stranger() throws IOException, StoreException {
+    return pidFile == null ? Optional.empty() : pidFile.stranger(name);
+  }
+}

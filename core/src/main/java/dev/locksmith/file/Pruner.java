@@ -1,0 +1,88 @@
+package dev.locksmith.file;
+
+import dev.locksmith.file.RecordFolder.Seen;
+import dev.locksmith.spi.StoreException;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Removes idle records in the background, whenever new ones are being made. */
+final class Pruner {
+  /** Tokens of a pruned name go on rising unless the wall clock is set back by more than this. */
+  static final Duration IDLE = Duration.ofMinutes(10);
+
+  private static final Duration PAUSE = Duration.ofMinutes(1);
+
+  private final Path top;
+  private final Supplier<HostTime> clock;
+  private @Nullable Thread sweeper;
+  private long nextSweepAt;
+  private volatile boolean stopped;
+
+  Pruner(Path top, Supplier<HostTime> clock) {
+    this.top = top;
+    this.clock = clock;
+  }
+
+  synchronized void sweepIfDue() {
+    HostTime now = clock.get();
+    if (sweeper == null || (!sweeper.isAlive() && now.millis() >= nextSweepAt)) {
+      nextSweepAt = now.after(PAUSE);
+      sweeper = new Thread(this::sweep, "locksmith-prune");
+      sweeper.setDaemon(true);
+      sweeper.start();
+    }
+  }
+
+  /** Returns once nothing more is changed, so that the caller may delete the folder. */
+  synchronized void stop() {
+    stopped = true;
+    try {
+      if (sweeper != null) {
+        sweeper.join();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void sweep() {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(top)) {
+      for (Path entry : entries) {
+        if (stopped) {
+          return;
+        }
+        prune(entry);
+      }
+    } catch (IOException | DirectoryIteratorException e) {
+      // The steps report a folder that cannot be used.
+    }
+  }
+
+  private void prune(Path entry) {
+    try {
+      long changedAt = Folders.attributes(entry).lastModifiedTime().toMillis();
+      if (clock.get().wallMillis() - changedAt < IDLE.toMillis()) {
+        return;
+      }
+      RecordFolder folder = new RecordFolder(entry, clock);
+      Seen seen = folder.read();
+      if (seen != null && isIdle(seen.record(), seen.now())) {
+        folder.remove(seen);
+      }
+    } catch (IOException | StoreException e) {
+      // A record that is damaged, or a newer release's, is not ours to remove.
+    }
+  }
+
+  private static boolean isIdle(LockRecord record, HostTime now) {
+    long tokenMillis = TimeUnit.MICROSECONDS.toMillis(record.token());
+    return !record.isTaken(now) && now.wallMillis() - tokenMillis > IDLE.toMillis();
+  }
+}

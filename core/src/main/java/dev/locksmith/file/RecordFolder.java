@@ -1,0 +1,143 @@
+package dev.locksmith.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.locksmith.spi.StoreException;
+import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One lock's folder. It holds one empty file whose name is the {@link LockRecord}, so an update is
+ * a rename, which fails if another came first. A write cannot tear, and no OS lock is held that a
+ * frozen process could keep.
+ */
+final class RecordFolder {
+  private static final int MOST_READS = 100;
+
+  /** A record, the file that held it, and a time after it was read. */
+  record Seen(LockRecord record, Path file, HostTime now) {}
+
+  private final Path path;
+  private final Supplier<HostTime> clock;
+
+  RecordFolder(Path path, Supplier<HostTime> clock) {
+    this.path = path;
+    this.clock = clock;
+  }
+
+  /** A hash fits every name, whatever the file system makes of case, length and encoding. */
+  static String nameFor(String lockName) {
+    try {
+      byte[] hash = MessageDigest.getInstance("SHA-256").digest(lockName.getBytes(UTF_8));
+      return HexFormat.of().formatHex(hash);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Nullable Seen read() throws IOException, StoreException {
+    for (int i = 0; i < MOST_READS; i++) {
+      try {
+        Folders.requireFolder(path);
+      } catch (NoSuchFileException absent) {
+        return null;
+      }
+      List<Path> records =
+          Folders.entries(path).stream()
+              .filter(entry -> LockRecord.isRecord(entry.getFileName().toString()))
+              .toList();
+      if (records.size() == 1) {
+        HostTime now = clock.get();
+        return new Seen(LockRecord.decode(records.get(0), now), records.get(0), now);
+      }
+      // A listing during a rename may show both names or neither. Only removal proves it empty.
+      if (records.isEmpty()) {
+        removeIfUnused();
+      }
+    }
+    throw StoreException.outage(path + " is damaged: delete it while nobody holds the lock", null);
+  }
+
+  /** Adds a blank record, unless there is a record. */
+  void create() throws IOException {
+    Path draft = path.resolveSibling("draft-" + UUID.randomUUID());
+    HostTime now = clock.get();
+    Path record = draft.resolve(LockRecord.blank(now).encode(now));
+    Folders.makeInner(draft);
+    Files.createFile(record);
+    if (!Folders.publish(draft, path)) {
+      Files.delete(record);
+      Files.delete(draft);
+    }
+  }
+
+  /** Returns false if the record has changed since it was seen. */
+  boolean replace(Seen seen, LockRecord next) throws IOException {
+    try {
+      Files.move(
+          seen.file(), path.resolve(next.encode(seen.now())), StandardCopyOption.ATOMIC_MOVE);
+      return true;
+    } catch (NoSuchFileException changed) {
+      return false;
+    }
+  }
+
+  /** Removes the folder, unless the record has changed since it was seen. */
+  void remove(Seen seen) throws IOException {
+    // First, because once the record is gone another grant may start here.
+    removeGrants(grant -> grant.token() <= seen.record().token());
+    if (Files.deleteIfExists(seen.file())) {
+      removeIfUnused();
+    }
+  }
+
+  GrantFolder grant(LockRecord record) {
+    return GrantFolder.of(path, record);
+  }
+
+  /** Takes from all earlier holders their power to remove the pid file. */
+  void removeGrantsBefore(LockRecord record) throws IOException {
+    removeGrants(grant -> grant.token() < record.token());
+  }
+
+  /** Makes the record survive a loss of power. */
+  void force(LockRecord record) throws IOException {
+    grant(record).force();
+    Folders.force(path);
+    Folders.force(path.resolveSibling("."));
+  }
+
+  private void removeIfUnused() throws IOException {
+    List<Path> entries = Folders.entries(path);
+    if (entries.stream().noneMatch(entry -> LockRecord.isRecord(entry.getFileName().toString()))) {
+      for (GrantFolder grant : GrantFolder.among(entries)) {
+        grant.remove();
+      }
+      try {
+        Files.deleteIfExists(path);
+      } catch (DirectoryNotEmptyException inUse) {
+        // The caller reads again.
+      }
+    }
+  }
+
+  private void removeGrants(Predicate<GrantFolder> which) throws IOException {
+    for (GrantFolder grant : GrantFolder.among(Folders.entries(path))) {
+      if (which.test(grant)) {
+        grant.remove();
+      }
+    }
+  }
+}
