@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>locksmith-cli</artifactId>
-  <description>The locksmithctl command</description>
+  <description>The locksmithctl and coolock commands</description>
 
   <dependencies>
     <dependency>
@@ -17,5 +17,27 @@
       <artifactId>locksmith-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- Linking each concatenation at run time would slow every start. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

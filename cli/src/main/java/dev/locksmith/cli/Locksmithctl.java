@@ -1,0 +1,81 @@
+package dev.locksmith.cli;
+
+import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Program;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The {@code locksmithctl} command.
+ *
+ * <p>To add a subcommand, write a picocli {@code Callable<Integer>} that takes the {@link Backend},
+ * and name it in {@link #SUBCOMMANDS} and {@link #subcommand}. It may throw: {@link Failure#of}
+ * gives each exception its line and its status.
+ */
+@Command(
+    name = "locksmithctl",
+    description = "Runs jobs under locks, and looks after the locks. Alone, it opens a shell.",
+    versionProvider = Program.Version.class)
+public final class Locksmithctl implements Callable<Integer> {
+  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check");
+
+  @Mixin private final Backend backend = new Backend();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private Locksmithctl() {}
+
+  public static void main(String[] arguments) {
+    Program.run("locksmithctl", arguments, new Locksmithctl()::execute);
+  }
+
+  private Callable<Integer> subcommand(String name, List<String> afterDashes) {
+    return switch (name) {
+      case "run" -> new RunCommand(backend, afterDashes);
+      case "list" -> new ListCommand(backend);
+      case "evict" -> new EvictCommand(backend, afterDashes);
+      case "check" -> new CheckCommand(backend);
+      default -> throw new AssertionError(name);
+    };
+  }
+
+  private int execute(List<String> arguments) throws Exception {
+    // The parser never sees what follows "--", so nothing of a job's can be taken for ours.
+    int dashes = arguments.indexOf("--");
+    List<String> own = dashes < 0 ? arguments : arguments.subList(0, dashes);
+    List<String> rest = arguments.subList(dashes < 0 ? own.size() : dashes + 1, arguments.size());
+    // Describing a subcommand to the parser takes milliseconds, which every job would pay.
+    List<String> named = SUBCOMMANDS.stream().filter(own::contains).toList();
+    if (named.isEmpty() && !rest.isEmpty()) {
+      throw Failure.usage("to run a job, write: locksmithctl run NAME -- COMMAND");
+    }
+    CommandLine parser = new CommandLine(this);
+    for (String name : named.isEmpty() ? SUBCOMMANDS : named) {
+      parser.addSubcommand(name, subcommand(name, rest));
+    }
+    // A lock may have a subcommand's name.
+    parser.setAllowSubcommandsAsOptionParameters(true);
+    return Program.execute(parser, own);
+  }
+
+  @Override
+  public Integer call() {
+    throw Failure.usage("name a subcommand (see --help)");
+  }
+}

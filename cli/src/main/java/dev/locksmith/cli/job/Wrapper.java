@@ -1,0 +1,178 @@
+package dev.locksmith.cli.job;
+
+import dev.locksmith.DistributedLock;
+import dev.locksmith.Lease;
+import dev.locksmith.LockException;
+import dev.locksmith.LockLostException;
+import dev.locksmith.Locks;
+import dev.locksmith.cli.job.Supervision.Ending;
+import dev.locksmith.cli.program.ExitStatus;
+import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Launcher;
+import dev.locksmith.cli.program.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one job under one lock, so that the job never outlives it.
+ *
+ * <p>The JVM only holds the lease. Two scripts stand beside it: the watchdog stops the job when it
+ * is no longer fed, and the relay passes signals on. The lease is closed last, since a successor
+ * may start as soon as it is.
+ */
+public final class Wrapper implements AutoCloseable {
+  /** What a command wants of its lock. */
+  public interface Terms {
+    /** Connects to the backend. */
+    Locks connect();
+
+    /** Names the lock, with its timed hold. */
+    DistributedLock lock(Locks locks);
+
+    /** Returns how long to wait for the lock. */
+    Duration patience();
+
+    /** Returns how long the job may run, if that is limited. */
+    default @Nullable Duration holdAtMost() {
+      return null;
+    }
+
+    /** Called when the job has started. */
+    default void started(Lease lease) {}
+
+    /** Called when the job has ended by itself, before the release. */
+    default void ended(Lease lease) throws InterruptedException {}
+  }
+
+  private final Terms terms;
+  private final List<String> command;
+  private final Inheritance inheritance = Inheritance.fromLauncher();
+  private final Watchdog watchdog = new Watchdog();
+  private final Signals signals = new Signals();
+
+  private Wrapper(Terms terms, List<String> command) {
+    this.terms = terms;
+    this.command = command;
+  }
+
+  /**
+   * Runs the command if the lock can be had. It takes over the process's signals for good.
+   *
+   * @return the status to exit with, or nothing if the lock was busy
+   * @throws Failure if the job could not start, or was stopped
+   */
+  public static OptionalInt run(Terms terms, List<String> command) throws InterruptedException {
+    if (!Launcher.preparedForJobs()) {
+      throw new Failure(ExitStatus.CANNOT_RUN, "guarding a job needs Linux, with /proc mounted");
+    }
+    try (Wrapper wrapper = new Wrapper(terms, command)) {
+      return wrapper.runUnlessCalledOff();
+    }
+  }
+
+  @Override
+  public void close() {
+    watchdog.close();
+    signals.close();
+  }
+
+  private OptionalInt runUnlessCalledOff() throws InterruptedException {
+    signals.install(inheritance);
+    try (Locks locks = terms.connect()) {
+      Optional<Lease> lease = acquire(locks);
+      return lease.isEmpty()
+          ? OptionalInt.empty()
+          : OptionalInt.of(runHolding(lease.get(), warning(locks.ttl())));
+    } catch (InterruptedException | RuntimeException e) {
+      signals.endWait();
+      if (signals.calledOffBy() == 0) {
+        throw e;
+      }
+      return OptionalInt.of(ExitStatus.ofSignal(signals.calledOffBy()));
+    }
+  }
+
+  private Optional<Lease> acquire(Locks locks) throws InterruptedException {
+    try {
+      DistributedLock lock = terms.lock(locks);
+      Duration atMost = terms.holdAtMost();
+      return (atMost == null ? lock : lock.holdAtMost(atMost)).tryAcquire(terms.patience());
+    } finally {
+      signals.endWait();
+    }
+  }
+
+  private Duration warning(Duration ttl) {
+    Duration atMost = terms.holdAtMost();
+    return Duration.ofNanos(
+        (atMost != null && atMost.compareTo(ttl) < 0 ? atMost : ttl).toNanos() / 5);
+  }
+
+  private int runHolding(Lease lease, Duration warning) throws InterruptedException {
+    long grantedAt = System.nanoTime();
+    Process job = start(lease, warning);
+    terms.started(lease);
+    Ending ending = new Supervision(watchdog, lease, warning).await(job);
+    if (ending.stopped()) {
+      Duration atMost = terms.holdAtMost();
+      boolean capped =
+          atMost != null
+              && atMost.minus(warning).minus(warning).toNanos() < System.nanoTime() - grantedAt;
+      throw stopped(lease, ending, capped);
+    }
+    terms.ended(lease);
+    try {
+      lease.close();
+    } catch (LockLostException e) {
+      throw new Failure(
+          ExitStatus.LOST, e.getMessage() + "; the job ended with status " + ending.status());
+    }
+    return ending.status();
+  }
+
+  private Process start(Lease lease, Duration warning) throws InterruptedException {
+    try {
+      Executable.require(command.get(0), inheritance.path());
+      watchdog.awaitReady();
+      watchdog.feed(lease, warning);
+      lease.checkHeld();
+      JobProcess job = new JobProcess(watchdog, inheritance.ignoredList());
+      List<String> environment = inheritance.environmentFor(lease.name(), lease.token());
+      return signals.startJob(() -> job.start(command, environment));
+    } catch (InterruptedException | RuntimeException e) {
+      watchdog.leave();
+      giveBack(lease, e);
+      throw e;
+    }
+  }
+
+  /** Cancels the timed hold of a job that never started, so that another host may run it. */
+  private static void giveBack(Lease lease, Exception cause) {
+    try (lease) {
+      lease.holdFor(Duration.ZERO);
+    } catch (LockException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  private static Failure stopped(Lease lease, Ending ending, boolean capped) {
+    String lock = "lock " + Text.quoted(lease.name());
+    String reason = lock + " was not renewed in time";
+    try {
+      lease.close();
+    } catch (LockLostException e) {
+      reason = String.valueOf(e.getMessage());
+    }
+    if (capped) {
+      reason = "--hold-at-most ran out on " + lock;
+    }
+    return new Failure(
+        ExitStatus.LOST,
+        ending.trouble() == null
+            ? reason + "; the job was stopped"
+            : "the job under " + lock + " had to stop: " + ending.trouble());
+  }
+}

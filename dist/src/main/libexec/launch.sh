@@ -1,0 +1,120 @@
+# shellcheck shell=sh
+# Sourced by the launchers in bin/. Each fork here delays every job, so it keeps to built-ins.
+
+# launch HOME PROGRAM [ARG...] replaces this process with the program's JVM.
+launch() {
+  home=$1 program=$2
+  shift 2
+  find_java
+  case $program in
+    locksmith) launch_server "$@" ;;
+    locksmithctl) launch_command dev.locksmith.cli.Locksmithctl "$@" ;;
+    coolock) launch_command dev.locksmith.cli.coolock.Coolock "$@" ;;
+  esac
+}
+
+find_java() {
+  java=${LOCKSMITH_JAVA_HOME:-${JAVA_HOME:-}}
+  if [ -n "$java" ]; then java=$java/bin/java; else java=$(command -v java); fi
+  if [ ! -x "$java" ]; then
+    echo "$program: cannot find ${java:-java}; install Java 17 or later, or set JAVA_HOME" >&2
+    exit 69
+  fi
+}
+
+# From JDK 24 on, drivers that use native code or Unsafe cause warnings unless this allows them.
+quiet_drivers='--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow'
+
+launch_server() {
+  tuning="${JAVA_OPTS:-} ${LOCKSMITH_JAVA_OPTS:-}"
+  case "$tuning ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in
+    *-XX:+UseG1GC* | *-XX:+UseParallelGC* | *-XX:+UseZGC* | *-XX:+UseShenandoahGC*) collector= ;;
+    *) collector=-XX:+UseSerialGC ;;
+  esac
+  set -f
+  # shellcheck disable=SC2086 # lists of options
+  LC_ALL=C.UTF-8 exec "$java" $collector -XX:+ExitOnOutOfMemoryError $quiet_drivers $tuning \
+    -cp "$home/lib/*" dev.locksmith.server.Main "$@"
+}
+
+launch_command() {
+  find_own_jars
+  options="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xshare:auto $quiet_drivers"
+  options="$options -Xlog:disable -XX:+DisplayVMOutputToStderr -XX:+ErrorFileToStderr"
+  [ ! -t 0 ] || [ ! -t 1 ] || options="$options -Dlocksmith.interactive=true"
+  [ ! -t 2 ] || options="$options -Dlocksmith.watched=true"
+  # These are meant for the job, which still gets them. Our JVM would announce them on stderr.
+  unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+  find_archive
+  [ ! -r /proc/$$/environ ] || prepare_for_jobs
+  set -f
+  # shellcheck disable=SC2086 # lists of options
+  LC_ALL=C.UTF-8 exec "$java" $options ${archive:+"-XX:SharedArchiveFile=$archive"} \
+    ${LOCKSMITH_JAVA_OPTS:-} -Dlocksmith.home="$home" -cp "$own_jars:$home/lib/*" "$@"
+}
+
+# First on the class path, so that a run opens no jar of a driver that it does not use.
+find_own_jars() {
+  own_jars=
+  for jar in "$home"/lib/locksmith-cli-*.jar "$home"/lib/locksmith-core-*.jar \
+    "$home"/lib/locksmith-client-*.jar "$home"/lib/locksmith-protocol-*.jar \
+    "$home"/lib/picocli-[0-9]*.jar; do
+    own_jars=${own_jars:+$own_jars:}$jar
+  done
+}
+
+# Keeps for the job what a shell or a JVM would change. Descriptor 9 carries the environment and the
+# ignored signals as we got them (see Inheritance.java), and 8 tells of SIGQUIT (QuitSignal.java).
+prepare_for_jobs() {
+  # The JVM would open files of its own in the place of a closed stream.
+  [ -e /proc/$$/fd/0 ] || exec </dev/null
+  [ -e /proc/$$/fd/1 ] || exec >/dev/null
+  [ -e /proc/$$/fd/2 ] || exec 2>/dev/null
+  exec 8<<EOF 9<<EOF
+.
+EOF
+$(exec od -An -v -tx1 /proc/$$/environ /proc/self/status)
+EOF
+  options="$options -Dlocksmith.jobs=true -XX:-MaxFDLimit -XX:+DisableAttachMechanism"
+  options="$options -Xlog:safepoint:file=/proc/self/fd/8:none:filecount=0"
+  # Hiding the thread dump of SIGQUIT also hides why a JVM cannot start, so not where that is likely.
+  # shellcheck disable=SC3045 # every sh on Linux has it
+  if [ -z "${LOCKSMITH_JAVA_OPTS:-}" ] && [ "$(ulimit -v)" = unlimited ]; then
+    options="$options -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput"
+  fi
+  # Moves the JVM's own signal off SIGUSR2, which belongs to the job.
+  export _JAVA_SR_SIGNUM=50
+}
+
+# A class-data archive halves the start-up. It is code, so it comes only from the installation or
+# from the user's own home, and it fits one JVM and one set of jars, so it is made on first use.
+# shellcheck disable=SC3067 # every sh that we run on has -O
+find_archive() {
+  archive=
+  [ -f "$home/libexec/classes.list" ] || return 0
+  use_archive "$home/cache$home$java" && return
+  if [ -O "$home" ] && [ -w "$home" ]; then
+    make_archive 022
+  elif [ -O "${HOME:-}" ] && [ -w "$HOME" ]; then
+    use_archive "$HOME/.cache/locksmith$home$java" || make_archive 077
+  fi
+}
+
+use_archive() {
+  folder=$1
+  same_age "$java" "$folder/java" && same_age "${own_jars%%:*}" "$folder/jars" || return 1
+  [ ! -r "$folder/classes.jsa" ] || archive=$folder/classes.jsa
+}
+
+# shellcheck disable=SC3013 # every sh that we run on has -nt and -ot
+same_age() {
+  [ -e "$2" ] && ! [ "$1" -nt "$2" ] && ! [ "$1" -ot "$2" ]
+}
+
+# Detached, so that it neither delays this run nor keeps its streams open.
+make_archive() {
+  # shellcheck disable=SC2086 # a list of options
+  (umask "$1" && nice "$home/libexec/make-archive" "$folder" "${own_jars%%:*}" "$java" $options \
+    -XX:SharedClassListFile="$home/libexec/classes.list" -cp "$own_jars" &) \
+    </dev/null >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+}

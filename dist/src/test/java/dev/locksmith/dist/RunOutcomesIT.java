@@ -1,0 +1,124 @@
+package dev.locksmith.dist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.locksmith.Lease;
+import dev.locksmith.LockInfo;
+import dev.locksmith.Locks;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each way in which a run can go has its status, and at most one line. */
+@Execution(ExecutionMode.CONCURRENT)
+class RunOutcomesIT {
+  @AutoClose final Sandbox box = new Sandbox();
+
+  @Test
+  void busyLockIsSilent() throws Exception {
+    try (Locks locks = Locks.connect(box.fileUri());
+        Lease held = locks.lock("job").acquire()) {
+      box.run(box.fileUri(), "job", "echo ran").exitsQuietly(75);
+      long start = System.nanoTime();
+      Launched patient = box.run(box.fileUri(), "--wait 1500ms --busy-exit 0 job", "echo ran");
+      assertThat(patient.exitsQuietly(0)).isEmpty();
+      assertThat(Duration.ofNanos(System.nanoTime() - start))
+          .isGreaterThan(Duration.ofMillis(1500));
+    }
+  }
+
+  @Test
+  void timedHoldOutlastsAFailedJob() {
+    box.run(box.fileUri(), "--hold-at-least 1h --owner me job", "exit 127").exitsQuietly(127);
+
+    box.run(box.fileUri(), "job", "true").exitsQuietly(75);
+    assertThat(taken()).singleElement().extracting(LockInfo::owner).isEqualTo("me");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "no-such-command, 127, command not found",
+    "./no-such-file, 127, command not found",
+    "./plain, 126, not an executable file",
+    "/, 126, not an executable file",
+    "./windows, 127, Windows line endings"
+  })
+  void jobThatCannotStartGivesItsHoldBack(String command, int status, String words) {
+    box.write("plain", "true\n");
+    box.write("windows", "#!/bin/sh\r\ntrue\r\n").toFile().setExecutable(true);
+
+    box.sh("locksmithctl run -b \"$1\" --hold-at-least 1h job -- \"$2\"", box.fileUri(), command)
+        .fails(status, words);
+
+    assertThat(taken()).isEmpty();
+  }
+
+  @Test
+  void nameIsTheSameInEveryLocale() {
+    String script =
+        """
+        name=$(printf 'caf\\303\\251')
+        LC_ALL=C locksmithctl run -b "$1/$name" --hold-at-least 1h "$name" -- printenv LOCKSMITH_LOCK
+        LC_ALL=C.UTF-8 locksmithctl run -b "$1/$name" "$name" -- echo ran twice
+        LC_ALL=C locksmithctl list -b "$1/$name"
+        """;
+    assertThat(box.sh(script, box.fileUri()).exitsQuietly(0))
+        .matches("café\nNAME .*\ncafé +exclusive .*\n");
+  }
+
+  @Test
+  void backendComesFromEitherSideOfTheSubcommandOrTheEnvironment() {
+    String script =
+        """
+        export LOCKSMITH_BACKEND=no-such:
+        locksmithctl -b "$1" run --hold-at-least 1h list -- true
+        locksmithctl run --backend="$1" --hold-at-least 1h -- -dash -- true
+        LOCKSMITH_BACKEND=$1 locksmithctl run --hold-at-least 1h --owner check run -- true
+        """;
+    box.sh(script, box.fileUri()).exitsQuietly(0);
+
+    assertThat(taken()).extracting(LockInfo::name).containsExactly("-dash", "list", "run");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          run -b memory: --busy-exit 600 job -- touch ran | between 0 and 255
+          run -b memory: --wait soon job -- touch ran | "soon" is not a duration
+          run -b memory: --ttl 2m job -- touch ran | between 1 s and 60 s
+          run -b memory: --hold-at-least 2m --hold-at-most 1m job -- touch ran | must not exceed
+          run -b memory: job touch ran | then --
+          run -b memory: job -- | then --
+          run '' -- touch ran | 1 to 254 bytes
+          run $(printf %0255d 0) -- touch ran | 1 to 254 bytes
+          run $(printf 'caf\\351') -- touch ran | UTF-8
+          run -b localhost job -- touch ran | starts with a scheme
+          run -b nosuch://x job -- touch ran | "nosuch"
+          list redis://:hunter2@localhost | redis://...
+          frobnicate | frobnicate
+          """)
+  void badUsageIsRefusedBeforeAnythingRuns(String arguments, String words) {
+    box.sh("locksmithctl " + arguments).fails(64, words);
+    assertThat(box.has("ran")).isFalse();
+  }
+
+  @Test
+  void unusableFolderIsUnavailable() {
+    box.write("locks", "a file, not a folder");
+    box.run(box.fileUri(), "job", "true").fails(69, "locks");
+  }
+
+  private List<LockInfo> taken() {
+    try (Locks locks = Locks.connect(box.fileUri())) {
+      return locks.list();
+    }
+  }
+}
