@@ -1,6 +1,7 @@
 package dev.locksmith;
 
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
@@ -58,6 +59,22 @@ public interface DistributedLock {
 
   /** Returns this lock with a cap: its lease is lost this long after the grant. */
   DistributedLock holdAtMost(Duration time);
+
+  /**
+   * Returns this lock, granted at most once in each period across all clients. This host's clock at
+   * the call names the period: whole days by its calendar date, and other lengths counted from 1970
+   * in UTC. Hosts agree while their clocks are within a period of each other.
+   *
+   * <p>Once a period is found taken, every {@code tryAcquire} gives an empty result, whatever is
+   * left of its wait; {@link #acquire} waits for the next period instead. A run that fails keeps
+   * its period. One that could not start gives it back with {@code lease.holdFor(Duration.ZERO)}.
+   *
+   * @throws IllegalArgumentException if the period is under 1 s, or the store cannot time two
+   */
+  DistributedLock oncePer(Duration period);
+
+  /** Like {@link #oncePer(Duration)}, with periods of any length following this zone's time. */
+  DistributedLock oncePer(Duration period, ZoneId zone);
 
   /**
    * Returns a re-entrant, thread-bound view without conditions. Views of one name from one {@link

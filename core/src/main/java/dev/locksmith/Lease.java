@@ -39,7 +39,8 @@ public interface Lease extends AutoCloseable {
 
   /**
    * Replaces the timed hold with one that ends this long from now, and returns when the store has
-   * it. Zero cancels the hold.
+   * it. Zero cancels the hold, and gives back a period claimed through {@link
+   * DistributedLock#oncePer}.
    *
    * @throws IllegalArgumentException if the store cannot time it
    * @throws LockLostException if the lease was lost or closed

@@ -50,9 +50,10 @@ public interface Locks extends AutoCloseable {
 
   /**
    * Takes a lock away without making two holders: its lease can no longer be renewed, its timed
-   * hold ends, and the call returns when the holder has released or its ttl has passed.
+   * hold ends, and the call returns when the holder has released or its ttl has passed. On a store
+   * that can list, it also ends the lock's claims of {@linkplain DistributedLock#oncePer periods}.
    *
-   * @return false if the lock was free
+   * @return false if the lock was free and had no such claim
    */
   boolean evict(String name) throws InterruptedException;
 

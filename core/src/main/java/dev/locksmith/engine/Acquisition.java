@@ -18,15 +18,13 @@ import org.jspecify.annotations.Nullable;
  * the store and the result are touched outside it. At most one step is in flight, and a withdrawal
  * waits for that step, so that it cannot overtake the grant that it is meant to undo.
  */
-final class Acquisition implements Bid.Driver {
+final class Acquisition implements Pending, Bid.Driver {
   /** Bounds the delay after a missed wake-up, and so how late a timed hold seems to end. */
   private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
 
   private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
 
-  /** Gives the lease, or nothing for "busy". Whoever completes it first decides the outcome. */
-  final CompletableFuture<Optional<HeldLease>> result = new CompletableFuture<>();
-
+  private final CompletableFuture<Optional<HeldLease>> result = new CompletableFuture<>();
   private final Engine engine;
   private final Terms terms;
   private final Bid bid;
@@ -63,10 +61,13 @@ final class Acquisition implements Bid.Driver {
     return acquisition;
   }
 
-  /**
-   * Gives up, undoing even a grant that the caller has not picked up. Completes when it is undone.
-   */
-  CompletableFuture<?> abandon() {
+  @Override
+  public CompletableFuture<Optional<HeldLease>> result() {
+    return result;
+  }
+
+  @Override
+  public CompletableFuture<?> abandon() {
     if (!fail(new LockUnavailableException("the acquire was abandoned", null))
         && !result.isCompletedExceptionally()) {
       result.join().ifPresent(HeldLease::undo);

@@ -7,9 +7,9 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.AsyncStore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,7 +40,7 @@ final class Engine implements Locks {
   @Override
   public DistributedLock lock(String name) {
     return new ExclusiveLock(
-        this, new Terms(Labels.checked("a lock name", name), Duration.ZERO, null));
+        this, new Terms(Labels.checked("a lock name", name), Duration.ZERO, null, null));
   }
 
   @Override
@@ -56,17 +56,36 @@ final class Engine implements Locks {
   @Override
   public boolean evict(String name) throws InterruptedException {
     Labels.checked("a lock name", name);
-    Optional<LockInfo> taken = ask(() -> store.find(name), 0);
-    if (taken.isEmpty()) {
-      return false;
+    // All are looked up first, so that a successor's grant and claim are spared.
+    List<LockInfo> grants = new ArrayList<>();
+    ask(() -> store.find(name), 0).ifPresent(grants::add);
+    grants.addAll(periodClaims(name));
+    for (LockInfo grant : grants) {
+      evict(grant.name(), grant.token());
     }
-    long token = taken.get().token();
+    return !grants.isEmpty();
+  }
+
+  private List<LockInfo> periodClaims(String name) throws InterruptedException {
+    try {
+      return ask(store::list, Patience.LISTING).stream()
+          .filter(info -> Periods.isClaimOf(name, info.name()))
+          .toList();
+    } catch (LockUnavailableException e) {
+      if (Failures.isRefusal(e)) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+
+  private void evict(String name, long token) throws InterruptedException {
     long giveUpAt = System.nanoTime() + Patience.VERDICT;
     for (int pauses = 0; System.nanoTime() - giveUpAt < 0; pauses++) {
       // Repeated, because a store that fails over can forget the mark.
       this.<Object>ask(() -> store.revoke(name, token), 0);
       if (ask(() -> store.find(name), 0).filter(now -> now.token() == token).isEmpty()) {
-        return true;
+        return;
       }
       TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(pauses));
     }

@@ -4,7 +4,9 @@ import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.LockedTask;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -32,13 +34,13 @@ final class ExclusiveLock implements DistributedLock {
 
   @Override
   public Lease acquire() throws InterruptedException {
-    return await(Patience.FOREVER).orElseThrow();
+    return await(Patience.FOREVER, true).orElseThrow();
   }
 
   @Override
   public Optional<Lease> tryAcquire() {
     try {
-      return await(0);
+      return await(0, false);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new LockUnavailableException("interrupted before the store answered", e);
@@ -47,16 +49,23 @@ final class ExclusiveLock implements DistributedLock {
 
   @Override
   public Optional<Lease> tryAcquire(Duration wait) throws InterruptedException {
-    return await(Patience.nanos(wait));
+    return await(Patience.nanos(wait), false);
   }
 
-  private Optional<Lease> await(long waitNanos) throws InterruptedException {
+  private Pending start(long waitNanos, boolean untilGranted) {
+    Periods periods = terms.periods();
+    return periods == null
+        ? Acquisition.start(engine, terms, waitNanos)
+        : PeriodAcquisition.start(engine, terms, periods, waitNanos, untilGranted);
+  }
+
+  private Optional<Lease> await(long waitNanos, boolean untilGranted) throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    Acquisition acquisition = Acquisition.start(engine, terms, waitNanos);
+    Pending acquisition = start(waitNanos, untilGranted);
     try {
-      return acquisition.result.get().map(lease -> lease);
+      return acquisition.result().get().map(lease -> lease);
     } catch (InterruptedException e) {
       Futures.awaitDone(acquisition.abandon(), WITHDRAWAL_NANOS);
       throw e;
@@ -67,7 +76,7 @@ final class ExclusiveLock implements DistributedLock {
 
   @Override
   public CompletableFuture<Lease> acquireAsync() {
-    return async(Patience.FOREVER, Optional::orElseThrow);
+    return async(start(Patience.FOREVER, true), Optional::orElseThrow);
   }
 
   @Override
@@ -77,19 +86,19 @@ final class ExclusiveLock implements DistributedLock {
 
   @Override
   public CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait) {
-    return async(Patience.nanos(wait), outcome -> outcome.map(lease -> lease));
+    return async(start(Patience.nanos(wait), false), outcome -> outcome.map(lease -> lease));
   }
 
-  private <T> CompletableFuture<T> async(long waitNanos, Function<Optional<HeldLease>, T> shape) {
-    Acquisition acquisition = Acquisition.start(engine, terms, waitNanos);
+  private <T> CompletableFuture<T> async(
+      Pending acquisition, Function<Optional<? extends Lease>, T> shape) {
     CompletableFuture<T> future = new CompletableFuture<>();
-    Futures.<Optional<HeldLease>>whenDone(
-        acquisition.result,
+    Futures.<Optional<? extends Pending.Grant>>whenDone(
+        acquisition.result(),
         outcome ->
             engine.callBack(
                 () -> {
                   if (!future.complete(shape.apply(outcome))) {
-                    outcome.ifPresent(HeldLease::undo);
+                    outcome.ifPresent(Pending.Grant::undo);
                   }
                 }),
         failure -> engine.callBack(() -> future.completeExceptionally(failure)));
@@ -107,12 +116,33 @@ final class ExclusiveLock implements DistributedLock {
   @Override
   public DistributedLock holdAtLeast(Duration time) {
     engine.checkHold(time);
-    return new ExclusiveLock(engine, new Terms(terms.name(), time, terms.atMost()));
+    return new ExclusiveLock(
+        engine, new Terms(terms.name(), time, terms.atMost(), terms.periods()));
   }
 
   @Override
   public DistributedLock holdAtMost(Duration time) {
-    return new ExclusiveLock(engine, new Terms(terms.name(), terms.atLeast(), time));
+    return new ExclusiveLock(
+        engine, new Terms(terms.name(), terms.atLeast(), time, terms.periods()));
+  }
+
+  @Override
+  public DistributedLock oncePer(Duration period) {
+    return oncePer(new Periods(period, Clock.system(ZoneId.systemDefault()), null));
+  }
+
+  @Override
+  public DistributedLock oncePer(Duration period, ZoneId zone) {
+    return oncePer(new Periods(period, Clock.system(zone), zone));
+  }
+
+  DistributedLock oncePer(Periods periods) {
+    Duration longest = engine.store.longestHold().dividedBy(2);
+    if (periods.length().compareTo(longest) > 0) {
+      throw new IllegalArgumentException(
+          "this backend cannot time a period longer than %d hours".formatted(longest.toHours()));
+    }
+    return new ExclusiveLock(engine, new Terms(name(), terms.atLeast(), terms.atMost(), periods));
   }
 
   @Override

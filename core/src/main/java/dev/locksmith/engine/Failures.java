@@ -11,7 +11,10 @@ final class Failures {
   private Failures() {}
 
   static boolean isRefusal(Throwable failure) {
-    return unwrap(failure) instanceof StoreException e && e.isRefusal();
+    Throwable cause = unwrap(failure);
+    return (cause instanceof LockUnavailableException ? cause.getCause() : cause)
+            instanceof StoreException e
+        && e.isRefusal();
   }
 
   /** Takes null for a store that was silent. */

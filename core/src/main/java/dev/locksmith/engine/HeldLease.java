@@ -1,6 +1,5 @@
 package dev.locksmith.engine;
 
-import dev.locksmith.Lease;
 import dev.locksmith.LockLostException;
 import dev.locksmith.spi.Moment;
 import java.time.Duration;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * as held before its release is sent. A lost lease is not released until its holder closes it or
  * its deadline passes, so that an evicted holder has time to stop before a successor starts.
  */
-final class HeldLease implements Lease, Bid.Driver {
+final class HeldLease implements Pending.Grant, Bid.Driver {
   private static final long CONFIRM_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long LEAST_RENEWAL_GAP = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -263,13 +262,23 @@ final class HeldLease implements Lease, Bid.Driver {
     }
   }
 
-  /** Gives back a grant that no caller has seen, with its timed hold. */
-  void undo() {
+  /** Releases without waiting for the store, or telling of a loss. */
+  void releaseUnheard() {
     synchronized (this) {
       closed = true;
     }
-    holds.cancelIfAny();
     release();
+  }
+
+  /** Completes when the release is done or given up. */
+  CompletableFuture<?> retired() {
+    return bid.retired;
+  }
+
+  @Override
+  public void undo() {
+    holds.cancelIfAny();
+    releaseUnheard();
   }
 
   @Override

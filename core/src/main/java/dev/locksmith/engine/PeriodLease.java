@@ -1,0 +1,80 @@
+package dev.locksmith.engine;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** A lock's lease together with its period's claim. Only the former decides whether it is held. */
+final class PeriodLease implements Pending.Grant {
+  private final HeldLease lock;
+  private final HeldLease claim;
+  private volatile boolean givenBack;
+
+  PeriodLease(HeldLease lock, HeldLease claim) {
+    this.lock = lock;
+    this.claim = claim;
+  }
+
+  @Override
+  public String name() {
+    return lock.name();
+  }
+
+  @Override
+  public long token() {
+    return lock.token();
+  }
+
+  @Override
+  public boolean isHeld() {
+    return lock.isHeld();
+  }
+
+  @Override
+  public void checkHeld() {
+    lock.checkHeld();
+  }
+
+  @Override
+  public Duration remaining() {
+    return lock.remaining();
+  }
+
+  @Override
+  public void onLost(Runnable action) {
+    lock.onLost(action);
+  }
+
+  @Override
+  public void holdFor(Duration time) {
+    if (time.isZero()) {
+      givenBack = true;
+      claim.holdFor(time);
+    }
+    lock.holdFor(time);
+  }
+
+  @Override
+  public void close() {
+    claim.releaseUnheard();
+    if (givenBack) {
+      // Or else the next holder could find the period still claimed, and nobody would run.
+      Futures.awaitDone(claim.retired(), Patience.RELEASE);
+    }
+    lock.close();
+  }
+
+  @Override
+  public void undo() {
+    claim.undo();
+    Futures.whenDone(claim.retired(), lock::undo);
+  }
+
+  CompletableFuture<?> retired() {
+    return lock.retired();
+  }
+
+  @Override
+  public String toString() {
+    return lock.toString();
+  }
+}

@@ -1,0 +1,88 @@
+package dev.locksmith.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts time into periods, and names the lock that claims each. Hosts of different releases must
+ * agree on these names, so their form is fixed: {@code nightly@once:P1D:2027-03-14}.
+ *
+ * @param clock this host's wall clock and zone
+ * @param zone the zone that the user chose, or null
+ */
+record Periods(Duration length, Clock clock, @Nullable ZoneId zone) {
+  private static final String MARK = "@once:";
+  private static final String LABEL = "P[\\dTDHMS.]+:[\\dTZ:.-]+";
+  private static final long DAY_MILLIS = 86_400_000;
+
+  /** Leaves room in a name's 254 bytes for the mark and the longest label. */
+  private static final int LONGEST_STEM_BYTES = 190;
+
+  private static final int KEPT_CODE_POINTS = 30;
+
+  Periods {
+    if (length.compareTo(Duration.ofSeconds(1)) < 0 || length.toNanosPart() % 1_000_000 != 0) {
+      throw new IllegalArgumentException("a period must be at least 1 s, in whole milliseconds");
+    }
+  }
+
+  /** Long enough for a host whose clock is a whole period behind to find the claim. */
+  Duration claimHold() {
+    return length.multipliedBy(2);
+  }
+
+  String currentClaim(String name) {
+    return stem(name) + MARK + label(clock.instant());
+  }
+
+  static boolean isClaimOf(String name, String other) {
+    if (!other.contains(MARK)) {
+      return false;
+    }
+    String prefix = stem(name) + MARK;
+    return other.startsWith(prefix) && other.substring(prefix.length()).matches(LABEL);
+  }
+
+  private String label(Instant now) {
+    long millis = length.toMillis();
+    if (millis % DAY_MILLIS == 0) {
+      long day = LocalDate.ofInstant(now, zone == null ? clock.getZone() : zone).toEpochDay();
+      long days = length.toDays();
+      return "P" + days + "D:" + LocalDate.ofEpochDay(day - Math.floorMod(day, days));
+    }
+    ZonedDateTime local = now.atZone(zone == null ? ZoneOffset.UTC : zone);
+    long localMillis = now.toEpochMilli() + local.getOffset().getTotalSeconds() * 1000L;
+    LocalDateTime start =
+        LocalDateTime.ofInstant(
+            Instant.ofEpochMilli(localMillis - Math.floorMod(localMillis, millis)), ZoneOffset.UTC);
+    // Keeping the offset gives an hour that daylight saving repeats its own periods.
+    return length
+        + ":"
+        + ZonedDateTime.ofLocal(start, local.getZone(), local.getOffset()).toInstant();
+  }
+
+  private static String stem(String name) {
+    byte[] bytes = name.getBytes(UTF_8);
+    if (bytes.length <= LONGEST_STEM_BYTES) {
+      return name;
+    }
+    try {
+      String hash = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+      return name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS)) + "~" + hash;
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
