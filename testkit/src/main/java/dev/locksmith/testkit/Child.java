@@ -52,21 +52,21 @@ final class Child {
     return new Child(stage, new ProcessBuilder());
   }
 
-  /** Shifts the child's wall clock with faketime, and leaves its monotonic clock alone. */
+  /**
+   * Shifts the child's wall clock with datefudge, and leaves its monotonic clock alone. Under
+   * faketime on Arm, every timed wait in a JVM returns at once, so its threads spin.
+   */
   static Child startSkewed(Stage stage, Duration skew, ZoneId zone) throws IOException {
     if (Stream.of(System.getenv("PATH").split(File.pathSeparator))
-        .noneMatch(folder -> Files.isExecutable(Path.of(folder, "faketime")))) {
-      String message = "faketime is not installed";
+        .noneMatch(folder -> Files.isExecutable(Path.of(folder, "datefudge")))) {
+      String message = "datefudge is not installed";
       throw "true".equals(System.getenv("CI"))
           ? new IllegalStateException(message)
           : new TestAbortedException(message);
     }
     ProcessBuilder launch =
-        new ProcessBuilder(
-            "faketime", "-m", "--exclude-monotonic", "-f", "%+d".formatted(skew.toSeconds()));
+        new ProcessBuilder("datefudge", "@" + Instant.now().plus(skew).getEpochSecond());
     launch.environment().put("TZ", zone.getId());
-    // With that fix on, every timed wait in a JVM returns at once.
-    launch.environment().put("FAKETIME_FORCE_MONOTONIC_FIX", "0");
     return new Child(stage, launch);
   }
 
@@ -106,8 +106,7 @@ final class Child {
   }
 
   void kill() {
-    // faketime tidies up after its own child, if it is left to.
-    process.descendants().findFirst().orElse(process.toHandle()).destroyForcibly();
+    process.toHandle().destroyForcibly();
     process.onExit().join();
   }
 
