@@ -1,0 +1,106 @@
+package dev.locksmith.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The framing of Locksmith's own protocol: a type byte, a 16-bit length, and big-endian fields. */
+public final class Frames {
+  /** The protocol version that this release speaks. */
+  public static final int VERSION = 1;
+
+  /** The type of a hello, and so a connection's first byte. A classic client's is 0 or 1. */
+  public static final byte HELLO = 'L';
+
+  /** The most bytes in one frame. A buffer with this much room takes any message. */
+  public static final int MOST_BYTES = 2048;
+
+  /** The most UTF-8 bytes in a secret, a reason or an address. */
+  public static final int MOST_TEXT_BYTES = 1024;
+
+  private static final int HEADER_BYTES = 3;
+
+  interface Body<T> {
+    T read(int type, ByteBuffer in) throws BadFrameException;
+  }
+
+  private Frames() {}
+
+  static <T> @Nullable T decode(ByteBuffer in, Body<T> body) throws BadFrameException {
+    int start = in.position();
+    if (in.remaining() < HEADER_BYTES) {
+      return null;
+    }
+    int size = HEADER_BYTES + in.getChar(start + 1);
+    if (size > MOST_BYTES) {
+      throw new BadFrameException("a frame is over " + MOST_BYTES + " bytes");
+    }
+    if (in.remaining() < size) {
+      return null;
+    }
+    int limit = in.limit();
+    try {
+      T message =
+          body.read(
+              Byte.toUnsignedInt(in.get(start)),
+              in.position(start + HEADER_BYTES).limit(start + size));
+      if (in.hasRemaining()) {
+        throw new BadFrameException("a frame is longer than its fields");
+      }
+      return message;
+    } catch (BufferUnderflowException e) {
+      throw new BadFrameException("a frame is shorter than its fields");
+    } finally {
+      in.limit(limit);
+    }
+  }
+
+  static ByteBuffer begin(ByteBuffer out, int type) {
+    return out.put((byte) type).putChar('\0');
+  }
+
+  static void end(ByteBuffer out, int start) {
+    out.putChar(start + 1, (char) (out.position() - start - HEADER_BYTES));
+  }
+
+  static ByteBuffer putText(ByteBuffer out, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (bytes.length > MOST_TEXT_BYTES) {
+      throw new IllegalArgumentException("text is over " + MOST_TEXT_BYTES + " bytes");
+    }
+    return out.putChar((char) bytes.length).put(bytes);
+  }
+
+  static ByteBuffer putFlag(ByteBuffer out, boolean flag) {
+    return out.put((byte) (flag ? 1 : 0));
+  }
+
+  static String text(ByteBuffer in) throws BadFrameException {
+    return Text.read(in, (int) ranged(in.getChar(), 0, MOST_TEXT_BYTES));
+  }
+
+  static String name(ByteBuffer in) throws BadFrameException {
+    return Text.read(in, Text.checkedNameLength(in.getChar()));
+  }
+
+  static String nameOrEmpty(ByteBuffer in) throws BadFrameException {
+    return Text.read(in, (int) ranged(in.getChar(), 0, Text.MOST_NAME_BYTES));
+  }
+
+  static boolean flag(ByteBuffer in) throws BadFrameException {
+    return ranged(in.get(), 0, 1) == 1;
+  }
+
+  static int sharing(ByteBuffer in) throws BadFrameException {
+    return (int) ranged(in.getInt(), Sharing.SHARED, Integer.MAX_VALUE);
+  }
+
+  static long ranged(long value, long least, long most) throws BadFrameException {
+    if (value < least || value > most) {
+      throw new BadFrameException("a number is out of range");
+    }
+    return value;
+  }
+}

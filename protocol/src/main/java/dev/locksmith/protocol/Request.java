@@ -1,0 +1,64 @@
+package dev.locksmith.protocol;
+
+/**
+ * A message to the server in Locksmith's own protocol, which docs/protocol.md describes. The client
+ * chooses each {@code claim} number, unique in its session, and each {@code call} number.
+ */
+public sealed interface Request {
+  /** Opens a connection. The secret is empty if the client has none. */
+  record Hello(int version, String secret) implements Request {
+    @Override
+    public String toString() {
+      return "Hello[version=" + version + "]";
+    }
+  }
+
+  /** Starts a session whose scope is the first name that it will ask for. */
+  record Open(long connection, int ttlMillis, String owner, String firstName) implements Request {}
+
+  /** Moves a session to this connection. Its claims follow, and then {@link Reasserted}. */
+  record Resume(long connection, long session, long key) implements Request {}
+
+  /** States a claim that holds (with its token) or waits (token 0, and its place if it has one). */
+  record Reassert(long claim, String name, int sharing, long token, long place, long ageMillis)
+      implements Request {}
+
+  /** Ends the list of claims. The server drops the session's others. */
+  record Reasserted() implements Request {}
+
+  /** Asks for a lock. Repeated without {@code willWait}, it asks a waiter's verdict. */
+  record Acquire(long claim, String name, int sharing, boolean willWait) implements Request {}
+
+  /** Ends a claim, whether it holds or waits. */
+  record Release(long claim) implements Request {}
+
+  /** Replaces a holder's timed hold. */
+  record Hold(long call, long claim, long millis) implements Request {}
+
+  /** Restarts the session's ttl. Without a session it only shows that the server answers. */
+  record Heartbeat(long call) implements Request {}
+
+  /** Ends the session and all its claims. */
+  record Close() implements Request {}
+
+  /** Asks for the grants of one name, or of all if it is empty. */
+  record Describe(long call, String name) implements Request {}
+
+  /** Evicts the grant that has this token. */
+  record Revoke(long call, String name, long token) implements Request {}
+
+  /** Asks about the cluster's members, or changes them. Unused texts are empty. */
+  record Administer(long call, Action action, String member, String address) implements Request {}
+
+  /** What an {@link Administer} does. */
+  enum Action {
+    /** Lists the members. Any member answers it. */
+    STATUS,
+    /** Adds the member, at its peer address. */
+    ADD,
+    /** Removes the member. */
+    REMOVE,
+    /** Makes the member the leader. */
+    TRANSFER
+  }
+}

@@ -1,0 +1,133 @@
+package dev.locksmith.protocol;
+
+import static dev.locksmith.protocol.Frames.begin;
+import static dev.locksmith.protocol.Frames.flag;
+import static dev.locksmith.protocol.Frames.name;
+import static dev.locksmith.protocol.Frames.nameOrEmpty;
+import static dev.locksmith.protocol.Frames.putFlag;
+import static dev.locksmith.protocol.Frames.putText;
+import static dev.locksmith.protocol.Frames.ranged;
+import static dev.locksmith.protocol.Frames.sharing;
+import static dev.locksmith.protocol.Frames.text;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes and decodes {@link Request}s. */
+public final class RequestCodec {
+  private static final int OPEN = 2;
+  private static final int RESUME = 3;
+  private static final int REASSERT = 4;
+  private static final int REASSERTED = 5;
+  private static final int ACQUIRE = 6;
+  private static final int RELEASE = 7;
+  private static final int HOLD = 8;
+  private static final int HEARTBEAT = 9;
+  private static final int CLOSE = 10;
+  private static final int DESCRIBE = 11;
+  private static final int REVOKE = 12;
+  private static final int ADMINISTER = 13;
+
+  private static final long MOST_MILLIS = Duration.ofDays(3650).toMillis();
+  private static final long MOST_TOKEN = (1L << 53) - 1;
+
+  /** In the order of their numbers on the wire. */
+  private static final List<Request.Action> ACTIONS =
+      List.of(
+          Request.Action.STATUS,
+          Request.Action.ADD,
+          Request.Action.REMOVE,
+          Request.Action.TRANSFER);
+
+  private RequestCodec() {}
+
+  /** Appends the frame to a buffer that has room for {@link Frames#MOST_BYTES}. */
+  public static void encode(Request request, ByteBuffer out) {
+    int start = out.position();
+    if (request instanceof Request.Acquire m) {
+      putText(begin(out, ACQUIRE).putLong(m.claim()), m.name()).putInt(m.sharing());
+      putFlag(out, m.willWait());
+    } else if (request instanceof Request.Release m) {
+      begin(out, RELEASE).putLong(m.claim());
+    } else if (request instanceof Request.Heartbeat m) {
+      begin(out, HEARTBEAT).putLong(m.call());
+    } else if (request instanceof Request.Hello m) {
+      putText(begin(out, Frames.HELLO).putChar((char) m.version()), m.secret());
+    } else if (request instanceof Request.Open m) {
+      putText(begin(out, OPEN).putLong(m.connection()).putInt(m.ttlMillis()), m.owner());
+      putText(out, m.firstName());
+    } else if (request instanceof Request.Resume m) {
+      begin(out, RESUME).putLong(m.connection()).putLong(m.session()).putLong(m.key());
+    } else if (request instanceof Request.Reassert m) {
+      putText(begin(out, REASSERT).putLong(m.claim()), m.name()).putInt(m.sharing());
+      out.putLong(m.token()).putLong(m.place()).putLong(m.ageMillis());
+    } else if (request instanceof Request.Reasserted) {
+      begin(out, REASSERTED);
+    } else if (request instanceof Request.Hold m) {
+      begin(out, HOLD).putLong(m.call()).putLong(m.claim()).putLong(m.millis());
+    } else if (request instanceof Request.Close) {
+      begin(out, CLOSE);
+    } else if (request instanceof Request.Describe m) {
+      putText(begin(out, DESCRIBE).putLong(m.call()), m.name());
+    } else if (request instanceof Request.Revoke m) {
+      putText(begin(out, REVOKE).putLong(m.call()), m.name()).putLong(m.token());
+    } else if (request instanceof Request.Administer m) {
+      begin(out, ADMINISTER).putLong(m.call()).put((byte) ACTIONS.indexOf(m.action()));
+      putText(putText(out, m.member()), m.address());
+    }
+    Frames.end(out, start);
+  }
+
+  /**
+   * Takes one message from the buffer, or returns null and takes nothing if it is not whole yet.
+   */
+  public static @Nullable Request decode(ByteBuffer in) throws BadFrameException {
+    return Frames.decode(in, RequestCodec::body);
+  }
+
+  private static Request body(int type, ByteBuffer in) throws BadFrameException {
+    return switch (type) {
+      case ACQUIRE -> new Request.Acquire(in.getLong(), name(in), sharing(in), flag(in));
+      case RELEASE -> new Request.Release(in.getLong());
+      case HEARTBEAT -> new Request.Heartbeat(in.getLong());
+      case Frames.HELLO -> hello(in);
+      case OPEN ->
+          new Request.Open(
+              in.getLong(), (int) ranged(in.getInt(), 1_000, 60_000), name(in), name(in));
+      case RESUME -> new Request.Resume(in.getLong(), in.getLong(), in.getLong());
+      case REASSERT ->
+          new Request.Reassert(
+              in.getLong(),
+              name(in),
+              sharing(in),
+              ranged(in.getLong(), 0, MOST_TOKEN),
+              ranged(in.getLong(), 0, Long.MAX_VALUE),
+              ranged(in.getLong(), 0, MOST_TOKEN));
+      case REASSERTED -> new Request.Reasserted();
+      case HOLD ->
+          new Request.Hold(in.getLong(), in.getLong(), ranged(in.getLong(), 0, MOST_MILLIS));
+      case CLOSE -> new Request.Close();
+      case DESCRIBE -> new Request.Describe(in.getLong(), nameOrEmpty(in));
+      case REVOKE -> new Request.Revoke(in.getLong(), name(in), in.getLong());
+      case ADMINISTER ->
+          new Request.Administer(
+              in.getLong(),
+              ACTIONS.get((int) ranged(in.get(), 0, ACTIONS.size() - 1)),
+              nameOrEmpty(in),
+              text(in));
+      default -> throw new BadFrameException("unknown message type " + type);
+    };
+  }
+
+  /** Another version's hello is read only as far as its number, so that it can be told why not. */
+  private static Request hello(ByteBuffer in) throws BadFrameException {
+    int version = in.getChar();
+    if (version != Frames.VERSION) {
+      in.position(in.limit());
+      return new Request.Hello(version, "");
+    }
+    return new Request.Hello(version, text(in));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.locksmith.protocol;
+
+/** A message to a client in Locksmith's own protocol, which docs/protocol.md describes. */
+public sealed interface Response {
+  /** This member leads the cluster with that identity. */
+  record Greeting(long cluster, long epoch) implements Response {}
+
+  /** This member does not lead. It names the last leader's address, or is empty. */
+  record Redirect(String leader) implements Response {}
+
+  /** The server closes the connection. Unless {@code lasting}, another may fare better. */
+  record Refused(boolean lasting, String reason) implements Response {}
+
+  /** The session is in the log. Only who knows its key can resume it. */
+  record Opened(long session, long key) implements Response {}
+
+  /** The session is over, with all its claims. The connection may open another. */
+  record Ended() implements Response {}
+
+  /** The claim holds its lock. */
+  record Granted(long claim, long token) implements Response {}
+
+  /** The claim waits. Its place carries its turn to the next leader. */
+  record Queued(long claim, long place) implements Response {}
+
+  /** The lock is taken for certain, and the claim is gone. */
+  record Busy(long claim) implements Response {}
+
+  /** The server cannot say yet. A claim that was waiting keeps its place; another is gone. */
+  record Undecided(long claim) implements Response {}
+
+  /** The claim is gone, and asking again will not help. */
+  record Denied(long claim, String reason) implements Response {}
+
+  /** The claim is gone, as asked. */
+  record Released(long claim) implements Response {}
+
+  /** The holder must stop renewing this claim, and release it within one ttl. */
+  record Revoked(long claim) implements Response {}
+
+  /** The call is done. For a hold, {@code success} is false if the claim no longer held. */
+  record Done(long call, boolean success) implements Response {}
+
+  /** The call was refused. */
+  record Failed(long call, String reason) implements Response {}
+
+  /** One grant, in answer to a {@link Request.Describe}. */
+  record Grant(
+      long call,
+      String name,
+      int sharing,
+      String owner,
+      long token,
+      long ageMillis,
+      long holdMillis,
+      int waiters)
+      implements Response {}
+
+  /** One member, in answer to {@link Request.Action#STATUS}. */
+  record Member(long call, String id, String address, String role) implements Response {}
+}
