@@ -1,0 +1,107 @@
+package dev.locksmith.client;
+
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.client.net.Endpoint;
+import dev.locksmith.client.net.FrameReader;
+import dev.locksmith.protocol.Frames;
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.RequestCodec;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.protocol.ResponseCodec;
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.StoreUri;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Shows and changes the members of a lock server cluster, through the first member in the URI that
+ * answers. Each method throws {@link LockUnavailableException} with the reason if it fails.
+ */
+public final class Cluster {
+  private static final int GREETING_MILLIS = 3_000;
+  private static final int ANSWER_MILLIS = 60_000;
+
+  /**
+   * One member, as the member that was asked sees it.
+   *
+   * @param id its name
+   * @param address its peer address, or empty for a sole server without a peer port
+   * @param role {@code leader}, {@code follower} or {@code unreachable}
+   */
+  public record Member(String id, String address, String role) {}
+
+  private final Endpoint endpoint;
+
+  private Cluster(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  /** Takes a {@code locksmith://} or {@code locksmiths://} URI, and connects only when asked. */
+  public static Cluster at(String uri) {
+    return new Cluster(new Endpoint(StoreUri.parse(uri)));
+  }
+
+  /** Lists the members by name. It needs no majority. */
+  public List<Member> status() {
+    return ask(Request.Action.STATUS, "", "");
+  }
+
+  /** Adds a server that is running on an empty data folder, and returns when it has caught up. */
+  public void add(String id, String peerAddress) {
+    ask(Request.Action.ADD, id, peerAddress);
+  }
+
+  /** Removes a member, alive or not. */
+  public void remove(String id) {
+    ask(Request.Action.REMOVE, id, "");
+  }
+
+  /** Makes a member the leader. No lease is lost. */
+  public void transfer(String id) {
+    ask(Request.Action.TRANSFER, id, "");
+  }
+
+  private List<Member> ask(Request.Action action, String id, String peerAddress) {
+    Request request = new Request.Administer(1, action, id, peerAddress);
+    String failure = "";
+    for (Address address : endpoint.members()) {
+      try (Dial dial = new Dial(GREETING_MILLIS)) {
+        return exchange(endpoint.connect(address, dial::opened), request);
+      } catch (IOException e) {
+        failure = "lock server " + address + ": " + Endpoint.describe(e);
+      }
+    }
+    throw new LockUnavailableException(failure, null);
+  }
+
+  private List<Member> exchange(Socket socket, Request request) throws IOException {
+    ByteBuffer frames = ByteBuffer.allocate(Frames.MOST_BYTES);
+    RequestCodec.encode(endpoint.hello(), frames);
+    socket.getOutputStream().write(frames.array(), 0, frames.position());
+    FrameReader<Response> reader =
+        new FrameReader<>(socket.getInputStream(), ResponseCodec::decode);
+    List<Member> members = new ArrayList<>();
+    while (true) {
+      for (Response response : reader.read()) {
+        if (response instanceof Response.Greeting || response instanceof Response.Redirect) {
+          socket.setSoTimeout(ANSWER_MILLIS);
+          RequestCodec.encode(request, frames.clear());
+          socket.getOutputStream().write(frames.array(), 0, frames.position());
+        } else if (response instanceof Response.Member member) {
+          members.add(new Member(member.id(), member.address(), member.role()));
+        } else if (response instanceof Response.Refused refused) {
+          throw new IOException(refused.reason());
+        } else if (response instanceof Response.Failed failed) {
+          throw new LockUnavailableException(failed.reason(), null);
+        } else if (response instanceof Response.Done done && done.success()) {
+          return List.copyOf(members);
+        } else {
+          throw new IOException("it is not a member of a cluster yet");
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.locksmith.client.net;
+
+import dev.locksmith.protocol.Frames;
+import dev.locksmith.protocol.Request;
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.SecretFile;
+import dev.locksmith.spi.StoreUri;
+import dev.locksmith.tls.PemTls;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
+import java.security.cert.CertificateException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@code locksmith://} URI says: where the members are, and how to get in. */
+public final class Endpoint {
+  private static final int DEFAULT_PORT = 9000;
+  private static final Set<String> TLS_OPTIONS = Set.of("ca", "cert", "key");
+
+  private final StoreUri uri;
+  private final List<Address> members;
+  private volatile Credentials credentials;
+
+  private record Credentials(@Nullable SSLContext tls, String secret) {}
+
+  /** Checks the URI and reads its files. */
+  public Endpoint(StoreUri uri) {
+    this.uri = uri;
+    if (!uri.scheme().equals("locksmith") && !isTls()) {
+      throw new IllegalArgumentException("this needs a locksmith:// or locksmiths:// URI");
+    }
+    if (uri.user().isPresent() || uri.password().isPresent()) {
+      throw new IllegalArgumentException(
+          "a locksmith:// URI takes no user or password: give the secret as ?token-file=FILE");
+    }
+    if (!uri.path().isEmpty() && !uri.path().equals("/")) {
+      throw new IllegalArgumentException(
+          "a lock server's URI is locksmith://host:port, with no path");
+    }
+    uri.allowOnly(Set.of("ca", "cert", "key", "token-file"));
+    if (!isTls() && uri.optionNames().stream().anyMatch(TLS_OPTIONS::contains)) {
+      throw new IllegalArgumentException("the options ca, cert and key need a locksmiths:// URI");
+    }
+    members = uri.addresses(DEFAULT_PORT);
+    credentials = read();
+  }
+
+  public List<Address> members() {
+    return members;
+  }
+
+  public Request hello() {
+    return new Request.Hello(Frames.VERSION, credentials.secret());
+  }
+
+  /** Picks up a renewed certificate or secret. Files that are half written leave the old in use. */
+  void reload() {
+    try {
+      credentials = read();
+    } catch (IllegalArgumentException e) {
+      // The next connection tries again.
+    }
+  }
+
+  /** Connects as {@link #connect(Address, SSLContext, Consumer)} does, with the URI's TLS. */
+  public Socket connect(Address address, Consumer<Socket> opened) throws IOException {
+    return connect(address, credentials.tls(), opened);
+  }
+
+  /**
+   * Connects to the first of the host's IP addresses that accepts, and verifies its host name.
+   *
+   * @param opened is given each plain socket, whose closing is the way to end a wait on it
+   */
+  public static Socket connect(Address address, @Nullable SSLContext tls, Consumer<Socket> opened)
+      throws IOException {
+    IOException failure = null;
+    for (InetAddress ip : InetAddress.getAllByName(address.host())) {
+      Socket socket = new Socket(Proxy.NO_PROXY);
+      opened.accept(socket);
+      try {
+        socket.setTcpNoDelay(true);
+        socket.connect(new InetSocketAddress(ip, address.port()), socket.getSoTimeout());
+      } catch (IOException e) {
+        socket.close();
+        failure = failure == null ? e : failure;
+        continue;
+      }
+      return tls == null ? socket : secured(socket, address, tls);
+    }
+    throw Objects.requireNonNull(failure);
+  }
+
+  private static Socket secured(Socket plain, Address address, SSLContext tls) throws IOException {
+    SSLSocket socket =
+        (SSLSocket)
+            tls.getSocketFactory().createSocket(plain, address.host(), address.port(), true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    socket.setSSLParameters(parameters);
+    socket.startHandshake();
+    return socket;
+  }
+
+  /** Says whether the failure is a verdict on a certificate, rather than a broken connection. */
+  public static boolean isLasting(Exception failure) {
+    return failure instanceof SSLException
+        && (failure.getCause() instanceof CertificateException
+            || String.valueOf(failure.getMessage())
+                .matches(".*fatal alert: .*(certificate|_ca).*"));
+  }
+
+  /** Words a failure for users. */
+  public static String describe(Exception failure) {
+    if (failure instanceof UnknownHostException) {
+      return "unknown host";
+    }
+    String message = String.valueOf(failure.getMessage());
+    if (failure instanceof SSLException && message.contains("PKIX path building")) {
+      return "its certificate is not trusted: give its authority as ca=FILE";
+    }
+    if (failure instanceof SSLException && isLasting(failure) && message.contains("fatal alert")) {
+      return "it wants a client certificate that it trusts: give one as cert=FILE&key=FILE";
+    }
+    return failure instanceof SSLException ? "TLS failed: " + message : message;
+  }
+
+  boolean isTls() {
+    return uri.scheme().equals("locksmiths");
+  }
+
+  private Credentials read() {
+    return new Credentials(
+        isTls() ? tlsContext() : null, uri.option("token-file").map(SecretFile::read).orElse(""));
+  }
+
+  private SSLContext tlsContext() {
+    try {
+      return uri.optionNames().stream().anyMatch(TLS_OPTIONS::contains)
+          ? PemTls.context(path("ca"), path("cert"), path("key"))
+          : SSLContext.getDefault();
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
+    } catch (NoClassDefFoundError e) {
+      throw new IllegalArgumentException(
+          "the options ca, cert and key need the artifact dev.locksmith:locksmith-tls", e);
+    }
+  }
+
+  private @Nullable Path path(String option) {
+    return uri.option(option).map(Path::of).orElse(null);
+  }
+}

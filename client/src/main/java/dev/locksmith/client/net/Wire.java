@@ -1,0 +1,105 @@
+package dev.locksmith.client.net;
+
+import dev.locksmith.protocol.Frames;
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.RequestCodec;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * The sending half of one connection. Callers add frames and then flush; whoever finds no write
+ * under way writes for everyone, so threads that run together share a system call.
+ *
+ * <p>A caller must never block on a server that has stopped reading. So it writes only while few
+ * requests are unanswered, which the kernel's buffers surely take, and otherwise a thread of our
+ * own writes.
+ */
+final class Wire {
+  private static final int FIRST_CAPACITY = 8 << 10;
+  private static final int MOST_UNANSWERED_FOR_CALLERS = 128;
+
+  private final OutputStream out;
+  private final Executor background;
+  private final Consumer<IOException> failed;
+  private ByteBuffer filling = ByteBuffer.allocate(FIRST_CAPACITY);
+  private ByteBuffer spare = ByteBuffer.allocate(FIRST_CAPACITY);
+  private volatile boolean hasUnsent;
+  private boolean writing;
+  private int unanswered;
+
+  /** Callers that the last replies woke, and that are likely to send their next request soon. */
+  private int expectedCallers;
+
+  Wire(OutputStream out, Executor background, Consumer<IOException> failed) {
+    this.background = background;
+    this.out = out;
+    this.failed = failed;
+  }
+
+  synchronized void add(Request request) {
+    if (filling.remaining() < Frames.MOST_BYTES) {
+      filling = ByteBuffer.allocate(2 * filling.capacity()).put(filling.flip());
+    }
+    RequestCodec.encode(request, filling);
+    hasUnsent = true;
+    unanswered++;
+    expectedCallers--;
+  }
+
+  synchronized void answered(int replies) {
+    unanswered = Math.max(0, unanswered - replies);
+    expectedCallers = replies;
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
+  void flush() {
+    if (!hasUnsent) {
+      return;
+    }
+    boolean othersComing;
+    synchronized (this) {
+      if (writing) {
+        return;
+      }
+      writing = true;
+      othersComing = expectedCallers > 0;
+    }
+    if (othersComing) {
+      Thread.yield();
+    }
+    if (!writeAll(false)) {
+      background.execute(() -> writeAll(true));
+    }
+  }
+
+  /** Returns false, with the turn to write still taken, if it would have had to risk blocking. */
+  private boolean writeAll(boolean mayBlock) {
+    while (true) {
+      ByteBuffer batch;
+      synchronized (this) {
+        if (!hasUnsent) {
+          writing = false;
+          return true;
+        }
+        if (!mayBlock && unanswered > MOST_UNANSWERED_FOR_CALLERS) {
+          return false;
+        }
+        batch = filling;
+        filling = spare;
+        spare = batch.capacity() > FIRST_CAPACITY ? ByteBuffer.allocate(FIRST_CAPACITY) : batch;
+        hasUnsent = false;
+      }
+      try {
+        out.write(batch.array(), batch.arrayOffset(), batch.position());
+        batch.clear();
+      } catch (IOException e) {
+        // The turn is never given back, so nothing is written after the gap.
+        failed.accept(e);
+        return true;
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The {@code locksmith://} backend's sockets and threads. */
+@NullMarked
+package dev.locksmith.client.net;
+
+import org.jspecify.annotations.NullMarked;

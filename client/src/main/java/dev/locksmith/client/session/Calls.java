@@ -1,0 +1,71 @@
+package dev.locksmith.client.session;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.spi.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Holds, listings and evictions that await their answers on the current connection. */
+final class Calls {
+  record Answer(boolean success, List<LockInfo> rows) {}
+
+  private record Call(CompletableFuture<Answer> future, List<LockInfo> rows) {}
+
+  private final Map<Long, Call> open = new LinkedHashMap<>();
+  private final Effects effects;
+  private long lastNumber;
+
+  Calls(Effects effects) {
+    this.effects = effects;
+  }
+
+  long nextNumber() {
+    return ++lastNumber;
+  }
+
+  boolean isEmpty() {
+    return open.isEmpty();
+  }
+
+  CompletableFuture<Answer> await(long number) {
+    Call call = new Call(new CompletableFuture<>(), new ArrayList<>());
+    open.put(number, call);
+    return call.future();
+  }
+
+  void row(Response.Grant grant) {
+    Call call = open.get(grant.call());
+    if (call != null) {
+      Duration age = Duration.ofMillis(grant.ageMillis());
+      Duration hold = Duration.ofMillis(grant.holdMillis());
+      call.rows()
+          .add(
+              LockInfo.exclusive(grant.name(), grant.owner(), grant.token(), age, hold)
+                  .withWaiters(grant.waiters()));
+    }
+  }
+
+  void done(Response.Done done) {
+    Call call = open.remove(done.call());
+    if (call != null) {
+      effects.complete(call.future(), new Answer(done.success(), call.rows()));
+    }
+  }
+
+  void refused(long number, StoreException refusal) {
+    Call call = open.remove(number);
+    if (call != null) {
+      effects.fail(call.future(), refusal);
+    }
+  }
+
+  void fail(StoreException failure) {
+    open.values().forEach(call -> effects.fail(call.future(), failure));
+    open.clear();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.locksmith.client.session;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.StoreException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** The one current connection: dialling it, numbering it, and giving it up when it falls silent. */
+final class Line {
+  private static final long LEAST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long MOST_PATIENCE = TimeUnit.MILLISECONDS.toNanos(1_500);
+  private static final long FIRST_DIAL_PATIENCE = TimeUnit.SECONDS.toNanos(5);
+
+  private enum State {
+    DOWN,
+    DIALLING,
+    UP
+  }
+
+  final Route route;
+
+  private final Transport transport;
+  private final long basePatience;
+  private State state = State.DOWN;
+  private long number;
+  private long dialAt;
+  private long lastHeardAt;
+  private int silences;
+  private boolean everUp;
+  private StoreException failure =
+      StoreException.outage("the lock server has not answered yet", null);
+
+  Line(Transport transport, List<Address> members, long ttlNanos) {
+    this.transport = transport;
+    route = new Route(members);
+    basePatience = Math.max(LEAST_PATIENCE, Math.min(ttlNanos / 6, MOST_PATIENCE));
+    dialAt = transport.now().nanos();
+  }
+
+  boolean isUp() {
+    return state == State.UP;
+  }
+
+  boolean isCurrent(long connection) {
+    return state != State.DOWN && connection == number;
+  }
+
+  long number() {
+    return number;
+  }
+
+  /** Returns why it is not up. */
+  StoreException failure() {
+    return failure;
+  }
+
+  void heard(long now) {
+    lastHeardAt = now;
+  }
+
+  void greeted() {
+    state = State.UP;
+    everUp = true;
+    route.succeeded();
+  }
+
+  void provedAlive() {
+    silences = 0;
+  }
+
+  void dialIfDue(long now) {
+    if (state == State.DOWN && now - dialAt >= 0) {
+      state = State.DIALLING;
+      lastHeardAt = now;
+      transport.dial(++number, route.next(now));
+    }
+  }
+
+  /** Doubles after each silence, so that a server that is merely slow is not given up for ever. */
+  long patience() {
+    if (!everUp) {
+      return route.hasAlternatives() && silences == 0 ? MOST_PATIENCE : FIRST_DIAL_PATIENCE;
+    }
+    return basePatience << Math.min(Math.max(0, silences - 1), 3);
+  }
+
+  boolean isSilent(long now, boolean awaitsAnswer) {
+    return (state == State.DIALLING || (isUp() && awaitsAnswer)) && now - lastHeardAt > patience();
+  }
+
+  void fellSilent(long now) {
+    silences++;
+    route.fellSilent(now);
+  }
+
+  /** Words a failure of the current connection. */
+  StoreException describe(String reason, boolean lasting) {
+    String message = "lock server " + route.current() + ": " + reason;
+    return lasting ? StoreException.refusal(message, null) : StoreException.outage(message, null);
+  }
+
+  void drop(StoreException failure, long now) {
+    this.failure = failure;
+    state = State.DOWN;
+    transport.hangUp();
+    long pause = route.failed();
+    dialAt = now + (failure.isRefusal() && !route.hasAlternatives() ? MOST_PATIENCE : pause);
+  }
+}

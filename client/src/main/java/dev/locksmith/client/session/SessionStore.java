@@ -1,0 +1,258 @@
+package dev.locksmith.client.session;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.StoreSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+
+/**
+ * The engine's steps, on a session with the lock server. Each step and each event of the transport
+ * runs under this store's monitor; the engine is told and the socket is written afterwards.
+ */
+public final class SessionStore implements AsyncStore {
+  /** The engine would renew a grant that is older than a third of the ttl at once. */
+  private static final int FRESH_GRANT = 3;
+
+  /** Lets the leases of a session share heartbeats. */
+  private static final int FRESH_RENEWAL = 6;
+
+  private final Transport transport;
+  private final StoreSettings settings;
+  private final Session session;
+
+  public SessionStore(Transport transport, List<Address> members, StoreSettings settings) {
+    this.transport = transport;
+    this.settings = settings;
+    session = new Session(transport, members, settings);
+  }
+
+  /** Completes when a leader has first answered, or fails when none can be found. */
+  public CompletableFuture<?> reached() {
+    return session.reached;
+  }
+
+  @Override
+  public CompletableFuture<Attempt> acquire(Claim claim, boolean willWait) {
+    Ticket ticket = Ticket.of(claim);
+    return step(now -> attempt(ticket, willWait, now));
+  }
+
+  private CompletableFuture<Attempt> attempt(Ticket ticket, boolean willWait, Moment now) {
+    if (ticket.denial != null) {
+      return failedFuture(ticket.denial);
+    }
+    boolean granted = ticket.token != 0 && !ticket.revoked;
+    if (granted && session.wasRenewedWithin(FRESH_GRANT, now)) {
+      return completedFuture(new Attempt.Granted(ticket.token, session.pulse.renewedAt()));
+    }
+    if (!session.line.isUp()) {
+      return failedFuture(session.line.failure());
+    }
+    if (ticket.revoked) {
+      // Evicted before its caller heard of the grant, so it starts again.
+      var unused = session.tickets.release(session.tickets.forget(ticket));
+    }
+    CompletableFuture<Attempt> later = new CompletableFuture<>();
+    Supplier<CompletableFuture<Attempt>> again = () -> attempt(ticket, willWait, transport.now());
+    if (!session.isOpen()) {
+      session.openThen(ticket.claim.name(), follower(later, again), now);
+    } else if (granted) {
+      session.afterHeartbeat(follower(later, () -> grantOr(again, ticket)), now);
+    } else if (ticket.id == 0 || !willWait) {
+      return session.tickets.ask(ticket, willWait, now.nanos());
+    } else if (session.pulse.isUnansweredFor(now.nanos(), 0)
+        || !session.wasRenewedWithin(FRESH_GRANT, now)) {
+      session.afterHeartbeat(follower(later, () -> completedFuture(Tickets.QUEUED)), now);
+    } else {
+      return completedFuture(Tickets.QUEUED);
+    }
+    return later;
+  }
+
+  /** However old the heartbeat is by now: the engine judges whether the grant is still of use. */
+  private CompletableFuture<Attempt> grantOr(
+      Supplier<CompletableFuture<Attempt>> otherwise, Ticket ticket) {
+    return ticket.token != 0 && !ticket.revoked
+        ? completedFuture(new Attempt.Granted(ticket.token, session.pulse.renewedAt()))
+        : otherwise.get();
+  }
+
+  @Override
+  public CompletableFuture<Optional<Moment>> renew(Claim claim, long token) {
+    Ticket ticket = Ticket.of(claim);
+    Supplier<CompletableFuture<Optional<Moment>>> outcome =
+        () ->
+            completedFuture(
+                ticket.holds(token)
+                    ? Optional.ofNullable(session.pulse.renewedAt())
+                    : Optional.empty());
+    return step(
+        now -> {
+          if (!ticket.holds(token) || session.wasRenewedWithin(FRESH_RENEWAL, now)) {
+            return outcome.get();
+          }
+          if (!session.line.isUp()) {
+            return failedFuture(session.line.failure());
+          }
+          CompletableFuture<Optional<Moment>> later = new CompletableFuture<>();
+          session.afterHeartbeat(follower(later, outcome), now);
+          return later;
+        });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> hold(Claim claim, long token, Duration time) {
+    Ticket ticket = Ticket.of(claim);
+    return step(
+        now ->
+            ticket.holds(token)
+                ? call(number -> new Request.Hold(number, ticket.id, time.toMillis()))
+                    .thenApply(Calls.Answer::success)
+                : completedFuture(false));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> release(Claim claim) {
+    Ticket ticket = Ticket.of(claim);
+    return step(
+        now -> {
+          long id = session.tickets.forget(ticket);
+          if (!session.isOpen()) {
+            return completedFuture(false);
+          }
+          // The next connection's re-assertion leaves the claim out, which releases it too.
+          return session.line.isUp()
+              ? session.tickets.release(id)
+              : failedFuture(session.line.failure());
+        });
+  }
+
+  @Override
+  public CompletableFuture<?> revoke(String name, long token) {
+    return step(now -> call(number -> new Request.Revoke(number, name, token)));
+  }
+
+  @Override
+  public CompletableFuture<Optional<LockInfo>> find(String name) {
+    return describe(name).thenApply(rows -> rows.stream().findFirst());
+  }
+
+  @Override
+  public CompletableFuture<List<LockInfo>> list() {
+    return describe("");
+  }
+
+  private CompletableFuture<List<LockInfo>> describe(String name) {
+    return step(now -> call(number -> new Request.Describe(number, name)))
+        .thenApply(Calls.Answer::rows);
+  }
+
+  private CompletableFuture<Calls.Answer> call(LongFunction<Request> request) {
+    if (!session.line.isUp()) {
+      return failedFuture(session.line.failure());
+    }
+    long number = session.calls.nextNumber();
+    transport.send(request.apply(number));
+    return session.calls.await(number);
+  }
+
+  @Override
+  public Duration ttl() {
+    return settings.ttl();
+  }
+
+  @Override
+  public void close() {
+    transport.close(step(now -> session.close()));
+    event(now -> session.drop("Locks is closed", true, now));
+  }
+
+  /** Takes what one read of a connection gave. A connection that was given up is not believed. */
+  public void received(long connection, List<Response> responses) {
+    event(
+        now -> {
+          for (Response response : responses) {
+            if (session.line.isCurrent(connection)) {
+              session.received(response, now);
+            }
+          }
+        });
+  }
+
+  /** Takes whether trying again cannot help, as with a certificate that is not trusted. */
+  public void closed(long connection, String reason, boolean lasting) {
+    event(
+        now -> {
+          if (session.line.isCurrent(connection)) {
+            session.drop(reason, lasting, now);
+          }
+        });
+  }
+
+  /** Keeps the connection and the session alive. Returns the milliseconds until the next tick. */
+  public long tick() {
+    return step(
+        now -> {
+          session.tick(now);
+          return session.line.isUp() ? Math.min(200, settings.ttl().toMillis() / 20) : 25;
+        });
+  }
+
+  /** Completes the future with the outcome of a later step, outside the monitor. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its outcome goes to the other future.
+  private <T> Pulse.Follower follower(
+      CompletableFuture<T> future, Supplier<CompletableFuture<T>> then) {
+    return new Pulse.Follower(
+        () -> {
+          CompletableFuture<T> outcome = then.get();
+          session.effects.add(
+              () ->
+                  outcome.whenComplete(
+                      (value, failure) -> {
+                        if (failure == null) {
+                          future.complete(value);
+                        } else {
+                          future.completeExceptionally(failure);
+                        }
+                      }));
+        },
+        failure -> session.effects.fail(future, failure));
+  }
+
+  private void event(Consumer<Moment> event) {
+    var unused =
+        step(
+            now -> {
+              event.accept(now);
+              return true;
+            });
+  }
+
+  private <T> T step(Function<Moment, T> step) {
+    T result;
+    List<Runnable> effects;
+    synchronized (this) {
+      result = step.apply(transport.now());
+      effects = session.effects.take();
+    }
+    transport.flush();
+    effects.forEach(Runnable::run);
+    return result;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.locksmith.client.session;
+
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What the session knows of one claim. */
+final class Ticket {
+  final Claim claim;
+
+  /** Its number on the wire, or 0 while the server is not meant to know of it. */
+  long id;
+
+  /** Positive once granted. */
+  long token;
+
+  long place;
+  long sinceNanos;
+  boolean queued;
+  boolean revoked;
+
+  /** Why the server will not take it. */
+  @Nullable StoreException denial;
+
+  /** An acquire step that awaits the server's word. */
+  @Nullable CompletableFuture<Attempt> asked;
+
+  Ticket(Claim claim) {
+    this.claim = claim;
+  }
+
+  static Ticket of(Claim claim) {
+    return claim.state(Ticket.class, () -> new Ticket(claim));
+  }
+
+  boolean holds(long token) {
+    return id != 0 && this.token == token && !revoked;
+  }
+}
