@@ -1,0 +1,73 @@
+package dev.locksmith.server;
+
+import dev.locksmith.server.config.Setting;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The server's flags, one for each variable, and its help. */
+public final class CommandLineSettings {
+  private CommandLineSettings() {}
+
+  /** Describes the command, also for its man page and completions. */
+  public static CommandSpec spec() {
+    CommandSpec spec =
+        CommandSpec.create()
+            .name("locksmith")
+            .version("locksmith " + Main.class.getPackage().getImplementationVersion())
+            .mixinStandardHelpOptions(true)
+            .interpolateVariables(false);
+    spec.usageMessage()
+        .customSynopsis("locksmith [OPTION]...")
+        .description("Runs the lock server. Each option is also a variable; the option wins.")
+        .sortOptions(false)
+        .width(100);
+    for (Setting setting : Setting.values()) {
+      String byDefault = setting.defaultValue();
+      OptionSpec.Builder option =
+          OptionSpec.builder(setting.flag())
+              .type(String.class)
+              .paramLabel("VALUE")
+              .description(
+                  setting.variable() + (byDefault.isEmpty() ? "" : " (default: " + byDefault + ")"),
+                  setting.description());
+      if (byDefault.equals("true") || byDefault.equals("false")) {
+        option.arity("0..1").fallbackValue("true").paramLabel("true|false");
+      }
+      spec.addOption(option.build());
+    }
+    return spec;
+  }
+
+  /**
+   * Returns the variables with the flags laid over them, or nothing if help was asked for and
+   * shown.
+   *
+   * @throws IllegalArgumentException if a flag is unknown or lacks its value
+   */
+  static Optional<Map<String, String>> merge(Map<String, String> variables, String[] arguments) {
+    if (arguments.length == 0) {
+      return Optional.of(variables);
+    }
+    ParseResult flags;
+    try {
+      flags = new CommandLine(spec()).setExpandAtFiles(false).parseArgs(arguments);
+    } catch (CommandLine.ParameterException e) {
+      throw new IllegalArgumentException(e.getMessage() + "; see locksmith --help", e);
+    }
+    if (CommandLine.printHelpIfRequested(flags)) {
+      return Optional.empty();
+    }
+    Map<String, String> merged = new HashMap<>(variables);
+    for (Setting setting : Setting.values()) {
+      if (flags.hasMatchedOption(setting.flag())) {
+        merged.put(setting.variable(), flags.matchedOptionValue(setting.flag(), ""));
+      }
+    }
+    return Optional.of(merged);
+  }
+}

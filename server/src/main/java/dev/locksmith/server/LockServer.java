@@ -1,0 +1,131 @@
+package dev.locksmith.server;
+
+import dev.locksmith.server.config.PortConfig;
+import dev.locksmith.server.config.ServerConfig;
+import dev.locksmith.server.net.ClientPort;
+import dev.locksmith.server.net.HealthPort;
+import dev.locksmith.server.net.Loops;
+import dev.locksmith.server.node.Node;
+import dev.locksmith.server.node.Observer;
+import dev.locksmith.server.raft.DataFolder;
+import dev.locksmith.server.raft.RaftHost;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running lock server: a node, its log and its ports. Tests embed it through the test kit. */
+public final class LockServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LockServer.class);
+
+  private final CompletableFuture<String> failure = new CompletableFuture<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private final DataFolder folder;
+  private final Loops loops;
+  private final RaftHost host;
+  private final Node node;
+  private final ClientPort clients;
+
+  private LockServer(ServerConfig config, DataFolder folder, Observer observer) {
+    this.folder = folder;
+    loops = new Loops(config.clients().threads());
+    host = new RaftHost(config.cluster(), folder, config.limits(), observer, failure::complete);
+    node = host.node();
+    clients = new ClientPort(config.clients(), node, observer, host::administer, this::bug);
+  }
+
+  /** Listens at once. Clients that come before the log is ready wait for it. */
+  public static LockServer start(ServerConfig config, Observer observer) throws StartException {
+    LockServer server = new LockServer(config, DataFolder.open(config.dataDir()), observer);
+    try {
+      List<String> addresses = server.clients.open(server.loops);
+      if (config.httpPort().isPresent()) {
+        HealthPort.open(
+            server.loops,
+            config.clients().bind(),
+            config.httpPort().getAsInt(),
+            Map.of(
+                "/healthz", () -> true, "/readyz", server::isReady, "/leader", server::isLeading));
+      }
+      server.host.open();
+      announce(config, addresses);
+      server.host.start();
+      return server;
+    } catch (StartException | RuntimeException e) {
+      server.abort();
+      throw e;
+    }
+  }
+
+  private static void announce(ServerConfig config, List<String> addresses) {
+    PortConfig port = config.clients();
+    LOG.info(
+        "Listening on {}{}; {}, I/O threads: {}, data in {}",
+        String.join(" and ", addresses),
+        port.bind().isEmpty()
+            ? " (this host only: set LOCKSMITH_BIND=0.0.0.0 to serve others)"
+            : "",
+        port.tls() == null ? "no TLS" : port.tls().ca() == null ? "TLS" : "mutual TLS",
+        port.threads(),
+        config.dataDir());
+  }
+
+  /** Completes with a line for the operator if the server cannot go on, and must be aborted. */
+  public CompletableFuture<String> failure() {
+    return failure;
+  }
+
+  public boolean isLeading() {
+    synchronized (node) {
+      return node.isLeading();
+    }
+  }
+
+  /** Says whether a client that connects here is served, or sent to a leader. */
+  public boolean isReady() {
+    return !closed.get() && (isLeading() || host.followsALeader());
+  }
+
+  public Node.Load load() {
+    synchronized (node) {
+      return node.load();
+    }
+  }
+
+  public int connections() {
+    return clients.connections();
+  }
+
+  /** Stops cleanly: classic clients' locks are freed, and another member takes over. */
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      host.handOver();
+      stop();
+    }
+  }
+
+  /** Stops with no word to clients or peers, as in a crash. */
+  public void abort() {
+    if (!closed.getAndSet(true)) {
+      stop();
+    }
+  }
+
+  private void stop() {
+    loops.close();
+    try (folder) {
+      host.close();
+    } catch (IOException e) {
+      LOG.warn("The log did not close cleanly: {}", e.getMessage());
+    }
+  }
+
+  private void bug(Throwable cause) {
+    LOG.error("A request failed in a way that it never should", cause);
+    failure.complete("an internal error: " + cause);
+  }
+}

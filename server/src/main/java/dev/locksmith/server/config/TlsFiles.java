@@ -1,0 +1,26 @@
+package dev.locksmith.server.config;
+
+import dev.locksmith.tls.PemFile;
+import dev.locksmith.tls.PemTls;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The PEM files of one port.
+ *
+ * @param ca the authorities whose certificates the other side must show, or null to ask for none
+ */
+public record TlsFiles(Path certificate, Path key, @Nullable Path ca) {
+  /** Reads the files once, so that a bad one is reported under its variable. */
+  static TlsFiles read(Values values, Setting certificate, Setting key, @Nullable Setting ca) {
+    TlsFiles files =
+        new TlsFiles(
+            values.path(certificate), values.path(key), ca == null ? null : values.path(ca));
+    values.parsed(certificate, unused -> PemFile.certificates(files.certificate()));
+    values.parsed(key, unused -> PemTls.keyManagers(files.certificate(), files.key()));
+    if (ca != null) {
+      values.parsed(ca, unused -> PemFile.certificates(values.path(ca)));
+    }
+    return files;
+  }
+}

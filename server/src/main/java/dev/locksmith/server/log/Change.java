@@ -1,0 +1,22 @@
+package dev.locksmith.server.log;
+
+/** One thing that the log records. Grants and releases are not among them. */
+public sealed interface Change {
+  /**
+   * A leader takes over. It recognises its own entry by the nonce, and the first nonce ever becomes
+   * the cluster's identity.
+   */
+  record BeginEpoch(long nonce, String leaderAddress) implements Change {}
+
+  /** Reserves the next block of tokens, starting no lower than the leader's wall clock. */
+  record ReserveTokens(long wallMicros) implements Change {}
+
+  /** Adds a session, or widens its scope. */
+  record PutSession(SessionRecord session) implements Change {}
+
+  /** Ends a session for good. */
+  record EndSession(long id) implements Change {}
+
+  /** Sets the timed hold of a grant. One that is already due cancels it. */
+  record PutHold(HoldRecord hold) implements Change {}
+}

@@ -1,0 +1,110 @@
+package dev.locksmith.server.log;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** The sum of the entries applied so far, the same on every member. */
+public final class LogState {
+  public static final long TOKENS_PER_BLOCK = 1 << 20;
+
+  long cluster;
+  long epoch;
+  long epochNonce;
+  String leaderAddress = "";
+  long clockMillis;
+  long tokensEnd;
+  long lastSessionId;
+
+  private final Map<Long, SessionRecord> sessions = new LinkedHashMap<>();
+  private final Map<Long, HoldRecord> holdsByToken = new HashMap<>();
+  private final NavigableSet<HoldRecord> holdsByEnd =
+      new TreeSet<>(
+          Comparator.comparingLong(HoldRecord::endsAt).thenComparingLong(HoldRecord::token));
+
+  /** Says whether the entry counts. A deposed leader's late proposal does not. */
+  public boolean accepts(Entry entry) {
+    return entry.epoch() == epoch || entry.epoch() == Entry.ANY_EPOCH;
+  }
+
+  /** Applies an entry that it accepts, and returns the timed holds that have ended with it. */
+  public List<HoldRecord> apply(Entry entry) {
+    clockMillis = Math.max(clockMillis, entry.clockMillis());
+    entry.changes().forEach(this::apply);
+    List<HoldRecord> ended = new ArrayList<>();
+    while (!holdsByEnd.isEmpty() && holdsByEnd.first().endsAt() <= clockMillis) {
+      HoldRecord hold = holdsByEnd.first();
+      holdsByEnd.remove(hold);
+      holdsByToken.remove(hold.token());
+      ended.add(hold);
+    }
+    return ended;
+  }
+
+  void apply(Change change) {
+    if (change instanceof Change.BeginEpoch begin) {
+      cluster = epoch == 0 ? begin.nonce() : cluster;
+      epoch++;
+      epochNonce = begin.nonce();
+      leaderAddress = begin.leaderAddress();
+    } else if (change instanceof Change.ReserveTokens reserve) {
+      tokensEnd = Math.max(Math.max(tokensEnd, 1), reserve.wallMicros()) + TOKENS_PER_BLOCK;
+    } else if (change instanceof Change.PutSession put) {
+      sessions.put(put.session().id(), put.session());
+      lastSessionId = Math.max(lastSessionId, put.session().id());
+    } else if (change instanceof Change.EndSession end) {
+      sessions.remove(end.id());
+    } else if (change instanceof Change.PutHold put) {
+      HoldRecord replaced = holdsByToken.put(put.hold().token(), put.hold());
+      if (replaced != null) {
+        holdsByEnd.remove(replaced);
+      }
+      holdsByEnd.add(put.hold());
+    }
+  }
+
+  public long cluster() {
+    return cluster;
+  }
+
+  public long epoch() {
+    return epoch;
+  }
+
+  public long epochNonce() {
+    return epochNonce;
+  }
+
+  public String leaderAddress() {
+    return leaderAddress;
+  }
+
+  public long clockMillis() {
+    return clockMillis;
+  }
+
+  /** Returns the first token of the block reserved last. */
+  public long lastTokenBlock() {
+    return tokensEnd - TOKENS_PER_BLOCK;
+  }
+
+  public long lastSessionId() {
+    return lastSessionId;
+  }
+
+  public Collection<SessionRecord> sessions() {
+    return Collections.unmodifiableCollection(sessions.values());
+  }
+
+  /** Returns the timed holds, the one that ends first at the front. */
+  public NavigableSet<HoldRecord> holds() {
+    return Collections.unmodifiableNavigableSet(holdsByEnd);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.locksmith.server.node;
+
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A node's record of one client connection. */
+public final class Connection {
+  final Link link;
+  final boolean classic;
+  final long arrivedAt;
+
+  /** Listings that this client asked for and has not yet been sent in full. */
+  final Queue<Listings.Listing> listings = new ArrayDeque<>(0);
+
+  boolean admitted;
+  boolean opening;
+  boolean closed;
+  int callsInLog;
+  @Nullable Session session;
+
+  /** The claims stated since a resume began. They take effect together, when the list ends. */
+  @Nullable List<Request.Reassert> reasserted;
+
+  Connection(Link link, boolean classic, long arrivedAt) {
+    this.link = link;
+    this.classic = classic;
+    this.arrivedAt = arrivedAt;
+  }
+
+  void send(Response response) {
+    if (!closed) {
+      link.send(response);
+    }
+  }
+
+  void close(String reason) {
+    if (!closed) {
+      closed = true;
+      link.close(reason);
+    }
+  }
+
+  void refuse(boolean lasting, String reason) {
+    if (!classic) {
+      send(new Response.Refused(lasting, reason));
+    }
+    close(reason);
+  }
+}

@@ -1,0 +1,238 @@
+package dev.locksmith.server.node;
+
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.protocol.ServerMessage;
+import dev.locksmith.server.log.Change;
+import dev.locksmith.server.log.Entry;
+import dev.locksmith.server.log.HoldRecord;
+import dev.locksmith.server.log.LogFormat;
+import dev.locksmith.server.log.LogState;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member of a cluster, as a state machine: every event of the network, the log and the clock
+ * enters here. It is not thread-safe, so callers hold its monitor. docs/architecture.md gives the
+ * rules that keep it safe.
+ */
+public final class Node {
+  /** How often to call {@link #tick}. */
+  public static final long TICK_MILLIS = 50;
+
+  private static final long PARK_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /** What a leader has now; all zero on another member. */
+  public record Load(int leases, int waiters, int timedHolds) {}
+
+  private final Host host;
+  private final Limits limits;
+  private final Observer observer;
+  private final Set<Connection> connections = new LinkedHashSet<>();
+  private LogState log = new LogState();
+
+  /** Connections wait for the first word on who leads, and for an epoch that is about to begin. */
+  private boolean starting = true;
+
+  private boolean elected;
+  private boolean retiring;
+  private @Nullable Long proposedNonce;
+  private @Nullable Leadership leadership;
+
+  public Node(Host host, Limits limits, Observer observer) {
+    this.host = host;
+    this.limits = limits;
+    this.observer = observer;
+  }
+
+  /** The log has chosen this member. It serves once its own epoch entry has been applied. */
+  public void elected() {
+    stepDown();
+    starting = false;
+    elected = true;
+    beginEpoch();
+  }
+
+  /** Another member leads, or none does. This may come late, so safety never rests on it. */
+  public void following() {
+    starting = false;
+    elected = false;
+    proposedNonce = null;
+    stepDown();
+    List.copyOf(connections).forEach(this::place);
+  }
+
+  /** A proposal failed, or its fate is unknown. Only a new epoch makes that certain. */
+  public void lost(Entry entry) {
+    if (entry.epoch() == Entry.ANY_EPOCH) {
+      proposedNonce = null;
+    } else if (entry.epoch() == log.epoch()) {
+      stepDown();
+    }
+  }
+
+  public void applied(Entry entry) {
+    if (!log.accepts(entry)) {
+      return;
+    }
+    List<HoldRecord> endedHolds = log.apply(entry);
+    if (entry.epoch() == Entry.ANY_EPOCH) {
+      stepDown();
+      if (proposedNonce != null && proposedNonce == log.epochNonce()) {
+        lead();
+      }
+    } else if (leadership != null) {
+      serving(leadership).committed(endedHolds);
+    }
+  }
+
+  public byte[] snapshot() {
+    return LogFormat.encode(log);
+  }
+
+  public void restore(LogState snapshot) {
+    stepDown();
+    log = snapshot;
+  }
+
+  public void tick() {
+    if (leadership != null) {
+      serving(leadership).tick();
+      return;
+    }
+    if (elected && proposedNonce == null) {
+      beginEpoch();
+    }
+    long now = host.nanoTime();
+    for (Connection parked : connections) {
+      if (now - parked.arrivedAt > PARK_NANOS) {
+        parked.refuse(false, "the server is not ready");
+      }
+    }
+  }
+
+  /**
+   * A client has said hello, or sent its first classic byte, after which its link reads no more.
+   */
+  public Connection connected(Link link, boolean classic) {
+    Connection connection = new Connection(link, classic, host.nanoTime());
+    connections.add(connection);
+    place(connection);
+    return connection;
+  }
+
+  public void received(Connection from, Request request) {
+    if (from.closed) {
+      return;
+    }
+    if (leadership != null && from.admitted) {
+      serving(leadership).received(from, request);
+    } else {
+      from.refuse(true, "a message came before the greeting");
+    }
+  }
+
+  public void received(Connection from, ServerMessage message) {
+    if (leadership != null) {
+      ClassicClients classicClients = serving(leadership).classicClients;
+      if (from.session != null) {
+        classicClients.received(from.session, message);
+      }
+    }
+  }
+
+  public void drained(Connection connection) {
+    if (leadership != null) {
+      leadership.listings.pump(connection);
+    }
+  }
+
+  /** Call it once for every connection, whichever side closed it. */
+  public void closed(Connection connection) {
+    connection.closed = true;
+    if (connections.remove(connection) && leadership != null) {
+      serving(leadership).closed(connection);
+    }
+  }
+
+  /** Prepares a clean stop, and runs the action when the log has all that the next leader needs. */
+  public void retire(Runnable then) {
+    retiring = true;
+    Leadership current = leadership;
+    if (current == null) {
+      then.run();
+      return;
+    }
+    current.classicClients.closeAll();
+    // Twice, because closing the classic clients proposes an entry only after a first commit.
+    current.proposals.afterEarlierChanges(() -> current.proposals.afterEarlierChanges(then));
+  }
+
+  public boolean isLeading() {
+    return leadership != null;
+  }
+
+  public Load load() {
+    return leadership == null
+        ? new Load(0, 0, 0)
+        : new Load(
+            leadership.grants.leases(), leadership.grants.waiting(), leadership.holds.count());
+  }
+
+  private static Leadership serving(Leadership leadership) {
+    leadership.classicClients.closeIfUnconfirmed();
+    return leadership;
+  }
+
+  private void beginEpoch() {
+    long nonce = host.random();
+    proposedNonce = nonce;
+    host.propose(
+        new Entry(
+            Entry.ANY_EPOCH,
+            0,
+            List.of(
+                new Change.BeginEpoch(nonce, host.advertisedAddress()),
+                new Change.ReserveTokens(host.wallMicros()))));
+  }
+
+  private void lead() {
+    proposedNonce = null;
+    leadership = new Leadership(host, log, limits, observer);
+    observer.leading(log.epoch(), log.sessions().size());
+    List.copyOf(connections).forEach(this::place);
+  }
+
+  private void stepDown() {
+    if (leadership != null) {
+      leadership = null;
+      connections.forEach(connection -> connection.close("this member no longer leads"));
+      connections.clear();
+      observer.steppedDown();
+    }
+  }
+
+  /** Admits the connection, sends it elsewhere, or leaves it parked. */
+  private void place(Connection connection) {
+    if (connection.closed) {
+      return;
+    }
+    if (retiring && connection.classic) {
+      connection.close("the server is stopping");
+    } else if (leadership != null) {
+      serving(leadership).admit(connection);
+    } else if (!starting && !elected) {
+      connections.remove(connection);
+      if (connection.classic) {
+        connection.close("this member does not lead");
+      } else {
+        String leader = log.leaderAddress();
+        connection.send(
+            new Response.Redirect(leader.equals(host.advertisedAddress()) ? "" : leader));
+      }
+    }
+  }
+}

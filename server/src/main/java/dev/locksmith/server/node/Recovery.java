@@ -1,0 +1,53 @@
+package dev.locksmith.server.node;
+
+import dev.locksmith.server.log.SessionRecord;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The sessions of earlier leaders that have neither re-asserted their claims nor ended. Each may
+ * hold any name in its scope, so those names wait for it, and no others do.
+ */
+final class Recovery {
+  private final Map<Long, SessionRecord> awaited = new HashMap<>();
+  private final Map<String, Integer> awaitedByName = new HashMap<>();
+  private int awaitedForEverything;
+
+  Recovery(Collection<SessionRecord> sessions) {
+    for (SessionRecord session : sessions) {
+      awaited.put(session.id(), session);
+      awaitedForEverything += session.coversEverything() ? 1 : 0;
+      session.scope().forEach(name -> awaitedByName.merge(name, 1, Integer::sum));
+    }
+  }
+
+  boolean isOver() {
+    return awaited.isEmpty();
+  }
+
+  boolean blocks(String name) {
+    return !isOver() && (blocksEverything() || awaitedByName.containsKey(name));
+  }
+
+  boolean blocksEverything() {
+    return awaitedForEverything > 0;
+  }
+
+  boolean awaits(SessionRecord session) {
+    return awaited.containsKey(session.id());
+  }
+
+  /** Returns false if the session was not awaited. */
+  boolean accountFor(SessionRecord session) {
+    SessionRecord known = awaited.remove(session.id());
+    if (known == null) {
+      return false;
+    }
+    awaitedForEverything -= known.coversEverything() ? 1 : 0;
+    known
+        .scope()
+        .forEach(name -> awaitedByName.computeIfPresent(name, (same, n) -> n == 1 ? null : n - 1));
+    return true;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.locksmith.server.node;
+
+import dev.locksmith.protocol.Response;
+import dev.locksmith.server.log.SessionRecord;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A leader's record of one client: a logged session, or one classic connection. */
+final class Session {
+  final boolean classic;
+  final Map<Long, Ticket> tickets = new HashMap<>();
+
+  /** As committed. Only names in this scope may be granted. */
+  SessionRecord logged;
+
+  /** As proposed, which may be wider. */
+  SessionRecord proposed;
+
+  @Nullable Connection connection;
+  long connectionNumber = Long.MIN_VALUE;
+  long lastHeardAt;
+  int waiting;
+  int holds;
+
+  /** Its heartbeats no longer count, because it kept a lock from which it was evicted. */
+  boolean muted;
+
+  /** Its end has been proposed. */
+  boolean ending;
+
+  Session(SessionRecord logged, boolean classic, long now) {
+    this.logged = logged;
+    this.classic = classic;
+    proposed = logged;
+    lastHeardAt = now;
+  }
+
+  long ttlNanos() {
+    return TimeUnit.MILLISECONDS.toNanos(logged.ttlMillis());
+  }
+
+  boolean isOverdue(long now) {
+    return now - lastHeardAt > ttlNanos();
+  }
+
+  /** Returns the connection unless a resume is under way, whose end tells the client everything. */
+  @Nullable Connection listener() {
+    return connection == null || connection.closed || connection.reasserted != null
+        ? null
+        : connection;
+  }
+
+  void send(Response response) {
+    Connection listener = listener();
+    if (listener != null) {
+      listener.send(response);
+    }
+  }
+
+  void attach(Connection connection, long number) {
+    this.connection = connection;
+    connectionNumber = number;
+    connection.session = this;
+  }
+
+  void detach() {
+    if (connection != null) {
+      connection.session = null;
+      connection = null;
+    }
+  }
+}

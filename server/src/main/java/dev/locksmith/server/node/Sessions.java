@@ -1,0 +1,104 @@
+package dev.locksmith.server.node;
+
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.server.log.Change;
+import dev.locksmith.server.log.SessionRecord;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The life of logged sessions: open, resume, heartbeat, and end. */
+final class Sessions {
+  private final Leadership leader;
+  private final Map<Long, Session> byId = new LinkedHashMap<>();
+  private long lastId;
+
+  /** Restarts the ttl of every session that earlier leaders left. */
+  Sessions(Leadership leader) {
+    this.leader = leader;
+    lastId = leader.log.lastSessionId();
+    long now = leader.host.nanoTime();
+    leader.log.sessions().forEach(record -> byId.put(record.id(), new Session(record, false, now)));
+  }
+
+  SessionRecord newRecord(int ttlMillis, String owner, List<String> scope) {
+    return new SessionRecord(++lastId, leader.host.random(), ttlMillis, owner, scope);
+  }
+
+  void open(Connection from, Request.Open request) {
+    if (byId.size() >= leader.limits.sessions()) {
+      leader.observer.rejected(Observer.Rejection.LIMIT);
+      from.refuse(false, "the server keeps at most " + leader.limits.sessions() + " sessions");
+      return;
+    }
+    SessionRecord record =
+        newRecord(request.ttlMillis(), request.owner(), List.of(request.firstName()));
+    from.opening = true;
+    leader.proposals.commit(
+        new Change.PutSession(record),
+        () -> {
+          Session session = new Session(record, false, leader.host.nanoTime());
+          byId.put(record.id(), session);
+          from.opening = false;
+          session.attach(from, request.connection());
+          from.send(new Response.Opened(record.id(), record.key()));
+          if (from.closed) {
+            // Nobody has learnt its key.
+            end(session);
+          }
+        });
+  }
+
+  void resume(Connection from, Request.Resume request) {
+    Session session = byId.get(request.session());
+    if (session == null || session.logged.key() != request.key() || session.ending) {
+      from.send(new Response.Ended());
+    } else if (request.connection() <= session.connectionNumber) {
+      from.close("its session has moved to a newer connection");
+    } else {
+      if (session.connection != null) {
+        session.connection.close("its session has moved to a newer connection");
+        session.detach();
+      }
+      session.attach(from, request.connection());
+      from.reasserted = new ArrayList<>();
+    }
+  }
+
+  void heartbeat(Connection from, Session session, long call) {
+    if (!session.muted) {
+      session.lastHeardAt = leader.host.nanoTime();
+      leader.proposals.confirm(() -> from.send(new Response.Done(call, true)));
+    }
+  }
+
+  /** Its locks stay taken until the end has committed: another leader might yet renew them. */
+  void end(Session session) {
+    session.ending = true;
+    if (session.connection != null) {
+      session.connection.reasserted = null;
+      session.connection.send(new Response.Ended());
+      session.detach();
+    }
+    leader.grants.dropAll(session.tickets.values().stream().filter(t -> !t.isHolding()).toList());
+    leader.proposals.commit(
+        new Change.EndSession(session.logged.id()),
+        () -> {
+          byId.remove(session.logged.id());
+          leader.grants.dropAll(List.copyOf(session.tickets.values()));
+          leader.grants.accountFor(session.logged);
+        });
+  }
+
+  void tick() {
+    long now = leader.host.nanoTime();
+    for (Session session : byId.values()) {
+      if (!session.ending && session.isOverdue(now)) {
+        leader.observer.expired(session.logged.owner());
+        end(session);
+      }
+    }
+  }
+}

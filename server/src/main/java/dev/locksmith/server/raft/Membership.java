@@ -1,0 +1,165 @@
+package dev.locksmith.server.raft;
+
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.server.config.ClusterConfig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.ratis.client.api.GroupManagementApi;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
+import org.apache.ratis.server.RaftServer;
+
+/** Carries out {@code locksmithctl cluster} on any member. Its calls block. */
+final class Membership {
+  private static final long TRANSFER_MILLIS = 5_000;
+
+  private final ClusterConfig config;
+  private final Peers peers;
+  private final RaftServer.Division division;
+  private final RaftGroupId group;
+  private final List<RaftPeer> members;
+
+  Membership(ClusterConfig config, Peers peers, RaftServer.Division division) {
+    this.config = config;
+    this.peers = peers;
+    this.division = division;
+    group = division.getMemberId().getGroupId();
+    members =
+        division.getRaftConf().getCurrentPeers().stream()
+            .sorted(Comparator.comparing(peer -> peer.getId().toString()))
+            .toList();
+  }
+
+  /** Returns the members for a status, and nothing for a change. */
+  List<Response> carryOut(Request.Administer request) throws IOException {
+    switch (request.action()) {
+      case STATUS -> {
+        return members.stream().map(member -> describe(request.call(), member)).toList();
+      }
+      case ADD -> add(request.member(), request.address());
+      case REMOVE -> remove(named(request.member()));
+      case TRANSFER -> transferTo(named(request.member()));
+    }
+    return List.of();
+  }
+
+  private Response describe(long call, RaftPeer member) {
+    return new Response.Member(call, member.getId().toString(), member.getAddress(), role(member));
+  }
+
+  private String role(RaftPeer member) {
+    try {
+      RaftPeerRole role =
+          member.getId().equals(division.getId())
+              ? division.getInfo().getCurrentRole()
+              : peers.ask(
+                  group,
+                  member,
+                  client ->
+                      client
+                          .getGroupManagementApi(member.getId())
+                          .info(group)
+                          .getRoleInfoProto()
+                          .getRole());
+      return role == RaftPeerRole.LEADER ? "leader" : "follower";
+    } catch (IOException | RuntimeException e) {
+      return "unreachable";
+    }
+  }
+
+  private void add(String id, String address) throws IOException {
+    if (config.peerAddress() == null) {
+      throw new IllegalArgumentException(
+          "this server has no peer port: restart it with LOCKSMITH_NODE_ID and LOCKSMITH_PEERS");
+    }
+    RaftPeer joiner = RatisSettings.peer(ClusterConfig.checkedId(id), config.peerAddress(address));
+    for (RaftPeer member : members) {
+      if (member.getId().equals(joiner.getId())
+          || member.getAddress().equals(joiner.getAddress())) {
+        throw new IllegalArgumentException(
+            "member %s at %s is in the cluster already"
+                .formatted(member.getId(), member.getAddress()));
+      }
+    }
+    try {
+      peers.ask(group, joiner, client -> invite(client.getGroupManagementApi(joiner.getId())));
+    } catch (IOException e) {
+      throw new IOException(
+          "start member %s first, with peer address %s (%s)"
+              .formatted(id, joiner.getAddress(), Peers.reason(e)));
+    }
+    List<RaftPeer> grown = new ArrayList<>(members);
+    grown.add(joiner);
+    changeTo(grown);
+  }
+
+  private boolean invite(GroupManagementApi joiner) throws IOException {
+    List<RaftGroupId> groups = joiner.list().getGroupIds();
+    if (groups.isEmpty()) {
+      return joiner.add(RaftGroup.valueOf(group)).isSuccess();
+    }
+    if (!groups.contains(group)) {
+      throw new IllegalArgumentException(
+          "that server has a cluster of its own: start it with an empty data folder, and with this"
+              + " cluster's members in its LOCKSMITH_PEERS");
+    }
+    return true;
+  }
+
+  private void remove(RaftPeer member) throws IOException {
+    if (members.size() == 1) {
+      throw new IllegalArgumentException("the last member cannot be removed");
+    }
+    List<RaftPeer> rest = members.stream().filter(other -> !other.equals(member)).toList();
+    if (rest.stream().filter(other -> !role(other).equals("unreachable")).count()
+        <= rest.size() / 2) {
+      throw new IllegalArgumentException(
+          "the remaining members would have no majority: remove an unreachable member first");
+    }
+    changeTo(rest);
+  }
+
+  private void changeTo(List<RaftPeer> wanted) throws IOException {
+    SetConfigurationRequest.Arguments change =
+        SetConfigurationRequest.Arguments.newBuilder()
+            .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+            .setServersInCurrentConf(members)
+            .setServersInNewConf(wanted)
+            .build();
+    peers.askLeader(group, members, client -> client.admin().setConfiguration(change));
+  }
+
+  private void transferTo(RaftPeer member) throws IOException {
+    String role = role(member);
+    if (role.equals("unreachable")) {
+      throw new IllegalArgumentException("member " + member.getId() + " is unreachable");
+    }
+    if (role.equals("follower")) {
+      peers.askLeader(
+          group,
+          members,
+          client -> client.admin().transferLeadership(member.getId(), TRANSFER_MILLIS));
+    }
+  }
+
+  private RaftPeer named(String id) {
+    return members.stream()
+        .filter(member -> member.getId().toString().equals(id))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "there is no such member; the members are "
+                        + members.stream()
+                            .map(RaftPeer::getId)
+                            .map(RaftPeerId::toString)
+                            .toList()));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.locksmith.server.raft;
+
+import dev.locksmith.server.config.ClusterConfig;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.client.RaftClientConfigKeys;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.retry.RetryPolicies;
+import org.apache.ratis.retry.RetryPolicy;
+import org.apache.ratis.util.TimeDuration;
+
+/** Blocking calls to other members' peer ports, beside those that Raft makes itself. */
+final class Peers {
+  interface Call<T> {
+    T on(RaftClient client) throws IOException;
+  }
+
+  private final Parameters parameters;
+
+  Peers(ClusterConfig config) {
+    parameters = RatisSettings.parameters(config);
+  }
+
+  /** Makes one quick try at one member. */
+  <T> T ask(RaftGroupId group, RaftPeer peer, Call<T> call) throws IOException {
+    return call(RaftGroup.valueOf(group, peer), 2, RetryPolicies.noRetry(), call);
+  }
+
+  /** Finds the leader, and gives it time to bring a new member up to date. */
+  <T> T askLeader(RaftGroupId group, Collection<RaftPeer> members, Call<T> call)
+      throws IOException {
+    RetryPolicy retries =
+        RetryPolicies.retryUpToMaximumCountWithFixedSleep(
+            20, TimeDuration.valueOf(200, TimeUnit.MILLISECONDS));
+    return call(RaftGroup.valueOf(group, members), 40, retries, call);
+  }
+
+  private <T> T call(RaftGroup group, int seconds, RetryPolicy retries, Call<T> call)
+      throws IOException {
+    RaftProperties properties = new RaftProperties();
+    RaftClientConfigKeys.Rpc.setRequestTimeout(
+        properties, TimeDuration.valueOf(seconds, TimeUnit.SECONDS));
+    try (RaftClient client =
+        RaftClient.newBuilder()
+            .setProperties(properties)
+            .setParameters(parameters)
+            .setRaftGroup(group)
+            .setRetryPolicy(retries)
+            .build()) {
+      return call.on(client);
+    }
+  }
+
+  /** Returns the innermost message, which is the one in plain words. */
+  static String reason(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause != null ? reason(cause) : String.valueOf(failure.getMessage());
+  }
+}

@@ -1,0 +1,117 @@
+package dev.locksmith.server.table;
+
+import dev.locksmith.protocol.Sharing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One name's holders and queue, each a ring of claims. */
+final class NamedLock {
+  final String name;
+  private @Nullable Claim firstHolder;
+  private @Nullable Claim firstWaiter;
+  private int holders;
+  private int waiters;
+
+  /** Waiters come back in any order after a failover. One sort beats inserting each in place. */
+  private boolean queueUnsorted;
+
+  NamedLock(String name) {
+    this.name = name;
+  }
+
+  boolean isIdle() {
+    return firstHolder == null && firstWaiter == null;
+  }
+
+  int waiters() {
+    return waiters;
+  }
+
+  @Nullable Claim firstHolder() {
+    return firstHolder;
+  }
+
+  @Nullable Claim firstWaiter() {
+    if (queueUnsorted) {
+      List<Claim> queue = toList(firstWaiter);
+      queue.forEach(this::remove);
+      queue.sort(Comparator.comparingLong(Claim::place));
+      queue.forEach(claim -> addWaiter(claim, claim.rank));
+      queueUnsorted = false;
+    }
+    return firstWaiter;
+  }
+
+  List<Claim> holders() {
+    return toList(firstHolder);
+  }
+
+  boolean hasRoomFor(int sharing) {
+    return firstHolder == null
+        || (sharing == firstHolder.sharing && (sharing == Sharing.SHARED || holders < sharing));
+  }
+
+  /** An exclusive claim can always wait for the others to go; two other kinds cannot mix. */
+  boolean disagreesWith(int sharing) {
+    return firstHolder != null
+        && sharing != firstHolder.sharing
+        && sharing != Sharing.EXCLUSIVE
+        && firstHolder.sharing != Sharing.EXCLUSIVE;
+  }
+
+  void addHolder(Claim claim, long token) {
+    firstHolder = append(firstHolder, claim, token);
+    claim.holding = true;
+    holders++;
+  }
+
+  void addWaiter(Claim claim, long place) {
+    queueUnsorted |= firstWaiter != null && firstWaiter.previous.rank > place;
+    firstWaiter = append(firstWaiter, claim, place);
+    claim.holding = false;
+    waiters++;
+  }
+
+  void remove(Claim claim) {
+    if (claim.holding) {
+      firstHolder = unlink(firstHolder, claim);
+      holders--;
+    } else {
+      firstWaiter = unlink(firstWaiter, claim);
+      waiters--;
+    }
+  }
+
+  private Claim append(@Nullable Claim first, Claim claim, long rank) {
+    claim.lock = this;
+    claim.rank = rank;
+    if (first == null) {
+      return claim;
+    }
+    claim.previous = first.previous;
+    claim.next = first;
+    first.previous.next = claim;
+    first.previous = claim;
+    return first;
+  }
+
+  private static @Nullable Claim unlink(@Nullable Claim first, Claim claim) {
+    Claim following = claim.next == claim ? null : claim.next;
+    claim.previous.next = claim.next;
+    claim.next.previous = claim.previous;
+    claim.previous = claim;
+    claim.next = claim;
+    claim.lock = null;
+    return claim == first ? following : first;
+  }
+
+  private static List<Claim> toList(@Nullable Claim first) {
+    List<Claim> claims = new ArrayList<>();
+    for (Claim claim = first; claim != null; claim = claim.next == first ? null : claim.next) {
+      claims.add(claim);
+    }
+    return claims;
+  }
+}
