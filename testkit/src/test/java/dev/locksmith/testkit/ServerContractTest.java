@@ -1,0 +1,20 @@
+package dev.locksmith.testkit;
+
+import org.junit.jupiter.api.AfterAll;
+
+class ServerContractTest extends BackendContract {
+  private static final EmbeddedServer server = EmbeddedServer.start();
+
+  @Override
+  protected Backend backend() {
+    return Backend.at(server.port(), address -> "locksmith://" + address)
+        .with(Backend.Trait.QUEUES_IN_ORDER)
+        .manyNames(1_000_000)
+        .restartingBy(server::restart);
+  }
+
+  @AfterAll
+  static void stop() {
+    server.close();
+  }
+}
