@@ -10,4 +10,12 @@
 
   <artifactId>locksmith-core</artifactId>
   <description>The public API, the lease engine, the backend SPI, and the memory and file backends</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -29,6 +29,9 @@ public final class StoreUri {
               + "(?<path>[^?]*)(?:\\?(?<query>.*))?",
           Pattern.CASE_INSENSITIVE);
 
+  /** What comes before the options when a password has a bare question mark. */
+  private static final Pattern CUT_PASSWORD = Pattern.compile("[^\\[:]*:(?!\\d+(,|$)).*");
+
   private final String text;
   private final String scheme;
   private final String credentials;
@@ -51,8 +54,11 @@ public final class StoreUri {
             .add(pair.length == 2 ? decode(pair[1]) : "");
       }
     }
-    if (!hosts.isEmpty()) {
+    if (!hosts.isEmpty() || !scheme.equals("file")) {
       requireNoStrayCredentials(path);
+    }
+    if (CUT_PASSWORD.matcher(hosts.isEmpty() ? path : hosts).matches()) {
+      requireNoStrayCredentials(groupOrEmpty(parts, "query"));
     }
   }
 
