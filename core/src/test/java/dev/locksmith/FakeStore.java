@@ -1,0 +1,89 @@
+package dev.locksmith;
+
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+/** A store that grants everything, until a test changes its answers. */
+public final class FakeStore implements AsyncStore {
+  public volatile Supplier<CompletableFuture<Attempt>> acquire = answer(Attempt.granted(1));
+  public volatile Supplier<CompletableFuture<Optional<Moment>>> renew = FakeStore::renewedNow;
+  public volatile Supplier<CompletableFuture<Boolean>> hold = answer(true);
+  public volatile Supplier<CompletableFuture<Boolean>> release = answer(true);
+  public final List<String> steps = new CopyOnWriteArrayList<>();
+  public volatile Claim claim;
+  private volatile Duration ttl;
+
+  public Locks connect(Duration ttl) {
+    this.ttl = ttl;
+    return Locks.builder(settings -> this).ttl(ttl).build();
+  }
+
+  public static <T> Supplier<CompletableFuture<T>> answer(T value) {
+    return () -> CompletableFuture.completedFuture(value);
+  }
+
+  public static <T> Supplier<CompletableFuture<T>> fail(Exception failure) {
+    return () -> CompletableFuture.failedFuture(failure);
+  }
+
+  public static CompletableFuture<Optional<Moment>> renewedNow() {
+    return CompletableFuture.completedFuture(Optional.of(Moment.now()));
+  }
+
+  @Override
+  public CompletableFuture<Attempt> acquire(Claim claim, boolean willWait) {
+    this.claim = claim;
+    steps.add("acquire");
+    return acquire.get();
+  }
+
+  @Override
+  public CompletableFuture<Optional<Moment>> renew(Claim claim, long token) {
+    steps.add("renew");
+    return renew.get();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> hold(Claim claim, long token, Duration time) {
+    steps.add("hold " + time);
+    return hold.get();
+  }
+
+  @Override
+  public CompletableFuture<Boolean> release(Claim claim) {
+    steps.add("release");
+    return release.get();
+  }
+
+  @Override
+  public CompletableFuture<?> revoke(String name, long token) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public CompletableFuture<Optional<LockInfo>> find(String name) {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
+
+  @Override
+  public CompletableFuture<List<LockInfo>> list() {
+    return CompletableFuture.failedFuture(StoreException.refusal("this store cannot list", null));
+  }
+
+  @Override
+  public Duration ttl() {
+    return ttl;
+  }
+
+  @Override
+  public void close() {}
+}
