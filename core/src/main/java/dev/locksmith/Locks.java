@@ -45,6 +45,15 @@ public interface Locks extends AutoCloseable {
    */
   DistributedLock lock(String name);
 
+  /**
+   * Stands for leader among all who use this lock, and returns at once. The listener is told when
+   * to start and stop its work.
+   */
+  Election elect(String name, ElectionListener listener);
+
+  /** Stands for leader without a listener, for those who follow {@link Election#events}. */
+  Election elect(String name);
+
   /** Returns every lock that is taken now, by any client, in order of name. */
   List<LockInfo> list();
 
@@ -64,8 +73,9 @@ public interface Locks extends AutoCloseable {
   Duration ttl();
 
   /**
-   * Fails every waiting acquire, reports every open lease as lost and releases it, and stops all
-   * threads. Timed holds stand. It waits up to 2 s for the store to take the releases.
+   * Closes every election. Then it fails every waiting acquire, reports every open lease as lost
+   * and releases it, and stops all threads. Timed holds stand. It waits up to 2 s for the store to
+   * take the releases.
    */
   @Override
   void close();

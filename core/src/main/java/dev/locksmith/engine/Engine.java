@@ -1,7 +1,10 @@
 package dev.locksmith.engine;
 
 import dev.locksmith.DistributedLock;
+import dev.locksmith.Election;
+import dev.locksmith.ElectionListener;
 import dev.locksmith.Finding;
+import dev.locksmith.Lease;
 import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
@@ -26,6 +29,7 @@ final class Engine implements Locks {
   final long ttlNanos;
   final Alarms alarms = new Alarms();
   final JavaLock.Holders javaLockHolders = new JavaLock.Holders();
+  final Set<Campaign> campaigns = ConcurrentHashMap.newKeySet();
 
   private final Workers callbacks = new Workers("locksmith-callback", MOST_CALLBACK_THREADS);
   private final Set<Bid> bids = ConcurrentHashMap.newKeySet();
@@ -41,6 +45,28 @@ final class Engine implements Locks {
   public DistributedLock lock(String name) {
     return new ExclusiveLock(
         this, new Terms(Labels.checked("a lock name", name), Duration.ZERO, null, null));
+  }
+
+  @Override
+  public Election elect(String name, ElectionListener listener) {
+    requireOpen();
+    Campaign campaign = new Campaign(this, lock(name), listener);
+    campaigns.add(campaign);
+    campaign.start();
+    return campaign;
+  }
+
+  @Override
+  public Election elect(String name) {
+    return elect(
+        name,
+        new ElectionListener() {
+          @Override
+          public void acquired(Lease lease) {}
+
+          @Override
+          public void lost() {}
+        });
   }
 
   @Override
@@ -101,6 +127,14 @@ final class Engine implements Locks {
 
   @Override
   public void close() {
+    // Leaders stop their work while their leases still stand, and all at the same time.
+    campaigns.forEach(Campaign::withdraw);
+    if (!isClosed() && campaigns.stream().anyMatch(Campaign::isOnOwnThread)) {
+      // A listener cannot wait for itself to stop.
+      callBack(this::close);
+      return;
+    }
+    campaigns.forEach(Campaign::close);
     if (closed.getAndSet(true)) {
       return;
     }

@@ -27,6 +27,11 @@ public final class FileProvider implements StoreProvider {
     return FileStore.open(folder, settings, HostTime::now);
   }
 
+  /** Says whether a lock of this name also takes {@code <name>.lock}. */
+  public static boolean hasPidFile(String name) {
+    return PidFile.of(Path.of(""), name) != null;
+  }
+
   /** It ignores XDG_STATE_HOME, which cron does not set. */
   private static Path defaultFolder() {
     String home = System.getenv("HOME");
