@@ -10,13 +10,28 @@
   </parent>
 
   <artifactId>locksmith-redis</artifactId>
-  <description>The redis backend</description>
+  <description>Locks on Redis and Valkey: one server, Sentinel, Cluster or Redlock</description>
+
+  <properties>
+    <!-- The tests mostly wait for leases and quarantines to end, so classes run side by side. -->
+    <forkCount>3</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-tls</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
     </dependency>
     <dependency>
       <groupId>dev.locksmith</groupId>

@@ -1,0 +1,97 @@
+package dev.locksmith.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.zip.CRC32;
+
+/**
+ * Where a name's lock is stored. Names share their token counter, so an idle name leaves nothing
+ * behind. Every release must choose the same keys.
+ */
+final class Keys {
+  static final String NAMESPACE = "locksmith";
+
+  /**
+   * In a Cluster a lock must share a slot with its counter, so names fall into this many groups.
+   */
+  private static final int CLUSTER_GROUPS = 256;
+
+  private final byte[][] lockPrefixes;
+  private final byte[][] counters;
+  private final byte[] pattern;
+  private final boolean withBareName;
+
+  private Keys(byte[][] prefixes, byte[] prefixPattern, boolean withBareName) {
+    this.withBareName = withBareName;
+    lockPrefixes = new byte[prefixes.length][];
+    counters = new byte[prefixes.length][];
+    for (int group = 0; group < prefixes.length; group++) {
+      lockPrefixes[group] = join(prefixes[group], bytes(":lock:"));
+      counters[group] = join(prefixes[group], bytes(":tokens"));
+    }
+    pattern = join(prefixPattern, bytes(":lock:*"));
+  }
+
+  static Keys plain(String namespace) {
+    return new Keys(new byte[][] {bytes(namespace)}, bytes(literal(namespace)), false);
+  }
+
+  /** The group's hash tag comes first, so braces in a name mean nothing. */
+  static Keys cluster(String namespace) {
+    byte[][] prefixes = new byte[CLUSTER_GROUPS][];
+    for (int group = 0; group < CLUSTER_GROUPS; group++) {
+      String twoDigits = Integer.toHexString(0x100 + group).substring(1);
+      prefixes[group] = bytes(namespace + ":{" + twoDigits + "}");
+    }
+    return new Keys(prefixes, bytes(literal(namespace) + ":{??}"), false);
+  }
+
+  /** Names are keys here, so our own keys start with a byte that UTF-8 never has. */
+  static Keys redlock() {
+    byte[] prefix = ("\u00ff" + NAMESPACE).getBytes(ISO_8859_1);
+    return new Keys(new byte[][] {prefix}, prefix, true);
+  }
+
+  /** Returns the script's keys. The first is the record's, and also names the wake-up channel. */
+  byte[][] of(String name) {
+    byte[] bare = bytes(name);
+    CRC32 checksum = new CRC32();
+    checksum.update(bare);
+    int group = (int) (checksum.getValue() % counters.length);
+    byte[] record = join(lockPrefixes[group], bare);
+    return withBareName
+        ? new byte[][] {record, counters[group], bare}
+        : new byte[][] {record, counters[group]};
+  }
+
+  /** Returns one key of each group. */
+  byte[][] counters() {
+    return counters.clone();
+  }
+
+  /** Returns what {@code SCAN} needs to find all records. */
+  byte[] pattern() {
+    return pattern.clone();
+  }
+
+  String nameOf(byte[] record) {
+    int start = lockPrefixes[0].length;
+    return new String(record, start, record.length - start, UTF_8);
+  }
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  private static String literal(String text) {
+    return text.replaceAll("[*?\\[\\]\\\\]", "\\\\$0");
+  }
+
+  private static byte[] join(byte[] first, byte[] second) {
+    byte[] both = Arrays.copyOf(first, first.length + second.length);
+    System.arraycopy(second, 0, both, first.length, second.length);
+    return both;
+  }
+}

@@ -1,0 +1,178 @@
+package dev.locksmith.redis;
+
+import static dev.locksmith.redis.Keys.bytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** The steps of {@code lock.lua} on one set of Redis data: a whole store, or a node of Redlock. */
+final class Node implements AutoCloseable {
+  private static final long BUSY = 0;
+  private static final long GRANTED = 1;
+
+  private final Link link;
+  private final Keys keys;
+  private final Wakeups wakeups;
+  private final String ttl;
+  private final String owner;
+  private final String quarantine;
+
+  /** The server process that was last seen to sync every write, and so needs no quarantine. */
+  private volatile String durableRun = "";
+
+  Node(Link link, Keys keys, StoreSettings settings) {
+    this.link = link;
+    this.keys = keys;
+    wakeups = new Wakeups(link);
+    ttl = String.valueOf(settings.ttl().toMillis());
+    owner = settings.owner();
+    quarantine = String.valueOf(settings.restartQuarantine().toMillis());
+  }
+
+  /** Takes the number of the claim's Redlock round, which {@link #undo} must match. */
+  Vote acquire(Claim claim, int round) throws StoreException {
+    List<?> reply = acquire(claim, round, durableRun);
+    if (number(reply, 0) > GRANTED) {
+      String run = new String((byte[]) reply.get(1), UTF_8);
+      if (run.isEmpty() || !new Master(link, keys.of(claim.name())[0]).syncsEveryWrite()) {
+        return new Vote.Restarted();
+      }
+      durableRun = run;
+      reply = acquire(claim, round, run);
+    }
+    if (number(reply, 0) == GRANTED) {
+      return new Vote.Granted(number(reply, 1), number(reply, 2), number(reply, 3));
+    }
+    return number(reply, 0) == BUSY
+        ? new Vote.Taken(
+            new String((byte[]) reply.get(2), ISO_8859_1), Duration.ofMillis(number(reply, 1) + 1))
+        : new Vote.Restarted();
+  }
+
+  private List<?> acquire(Claim claim, int round, String run) throws StoreException {
+    return (List<?>) run(claim.name(), "acquire", claim.id(), ttl, owner, round, quarantine, run);
+  }
+
+  boolean renew(Claim claim) throws StoreException {
+    return did(claim.name(), "renew", claim.id(), ttl);
+  }
+
+  boolean hold(Claim claim, Duration time) throws StoreException {
+    return did(claim.name(), "hold", claim.id(), time.toMillis());
+  }
+
+  boolean release(Claim claim) throws StoreException {
+    return did(claim.name(), "release", claim.id()) || link.resends();
+  }
+
+  boolean revoke(String name, long token) throws StoreException {
+    return did(name, "revoke", token);
+  }
+
+  /** Gives a Redlock vote its token and raises the counter to it, if the key is still ours. */
+  boolean confirm(Claim claim, long token) throws StoreException {
+    return did(claim.name(), "confirm", claim.id(), token);
+  }
+
+  /** Takes back a Redlock vote of this round or an earlier one. */
+  boolean undo(Claim claim, int round) throws StoreException {
+    return did(claim.name(), "undo", claim.id(), round);
+  }
+
+  /** Copies a grant that a Redlock quorum has just confirmed, if the key is free here. */
+  boolean join(Claim claim, int round, long token, long holdMillis) throws StoreException {
+    return did(claim.name(), "join", claim.id(), ttl, owner, round, token, holdMillis);
+  }
+
+  Optional<LockInfo> find(String name) throws StoreException {
+    List<?> reply = (List<?>) run(name, "find", "");
+    if (reply.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        LockInfo.exclusive(
+            name,
+            new String((byte[]) reply.get(0), UTF_8),
+            number(reply, 1),
+            Duration.ofMillis(number(reply, 2)),
+            Duration.ofMillis(number(reply, 3))));
+  }
+
+  List<LockInfo> list() throws StoreException {
+    Set<String> names = new HashSet<>();
+    for (Master master : masters()) {
+      String cursor = "0";
+      do {
+        List<?> page =
+            (List<?>)
+                master.send(
+                    Protocol.Command.SCAN,
+                    bytes(cursor),
+                    bytes("MATCH"),
+                    keys.pattern(),
+                    bytes("COUNT"),
+                    bytes("2000"));
+        cursor = new String((byte[]) page.get(0), UTF_8);
+        ((List<?>) page.get(1)).forEach(key -> names.add(keys.nameOf((byte[]) key)));
+      } while (!cursor.equals("0"));
+    }
+    List<LockInfo> taken = new ArrayList<>();
+    for (String name : names) {
+      find(name).ifPresent(taken::add);
+    }
+    return taken;
+  }
+
+  List<Master> masters() throws StoreException {
+    return Master.all(link, keys);
+  }
+
+  BlockingStore.Watch watch(String name, Runnable changed) {
+    return wakeups.watch(keys.of(name)[0], changed);
+  }
+
+  /** Says whether a release can be counted on to wake a waiter. */
+  boolean wakes() {
+    return wakeups.keepListening();
+  }
+
+  @Override
+  public void close() {
+    wakeups.close();
+    link.close();
+  }
+
+  @Override
+  public String toString() {
+    return link.toString();
+  }
+
+  private boolean did(String name, Object... arguments) throws StoreException {
+    return (Long) run(name, arguments) == 1;
+  }
+
+  private Object run(String name, Object... arguments) throws StoreException {
+    try {
+      return Script.run(link, keys.of(name), arguments);
+    } catch (JedisException e) {
+      throw Errors.describe(link, e);
+    }
+  }
+
+  private static long number(List<?> reply, int index) {
+    return (Long) reply.get(index);
+  }
+}

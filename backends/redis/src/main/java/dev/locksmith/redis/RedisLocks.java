@@ -1,0 +1,43 @@
+package dev.locksmith.redis;
+
+import dev.locksmith.Locks;
+import java.util.List;
+import redis.clients.jedis.UnifiedJedis;
+
+/**
+ * Locks on the Jedis clients that an application already has. They exclude those of a URI for the
+ * same servers and database, with no {@code namespace}.
+ *
+ * <p>A client needs a socket timeout, and a pool with a connection to spare: one is kept for
+ * wake-ups from the first wait on. Closing the locks leaves the client open. A server that evicts
+ * keys is refused.
+ */
+public final class RedisLocks {
+  private RedisLocks() {}
+
+  /** Starts a connection through a client for one server, for Sentinel or for Cluster. */
+  public static Locks.Builder builder(UnifiedJedis client) {
+    return Locks.builder(
+        settings -> {
+          Link link = new BorrowedLink(client, "Redis");
+          Keys keys = link.isCluster() ? Keys.cluster(Keys.NAMESPACE) : Keys.plain(Keys.NAMESPACE);
+          return RedisStore.open(new Node(link, keys, settings), settings, false);
+        });
+  }
+
+  /** Starts a Redlock connection through one client for each of its independent servers. */
+  public static Locks.Builder redlock(List<? extends UnifiedJedis> clients) {
+    List<UnifiedJedis> copy = List.copyOf(clients);
+    if (copy.isEmpty()) {
+      throw new IllegalArgumentException("Redlock needs at least one node");
+    }
+    return Locks.builder(
+        settings -> {
+          Link[] links = new Link[copy.size()];
+          for (int i = 0; i < links.length; i++) {
+            links[i] = new BorrowedLink(copy.get(i), "Redis node " + (i + 1));
+          }
+          return RedlockStore.open(List.of(links), settings, false);
+        });
+  }
+}

@@ -1,0 +1,104 @@
+package dev.locksmith.redis;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Locks on one set of Redis data: one server, a master under Sentinel, or a Cluster. */
+final class RedisStore implements BlockingStore {
+  private final Node node;
+  private final Duration ttl;
+
+  private RedisStore(Node node, Duration ttl) {
+    this.node = node;
+    this.ttl = ttl;
+  }
+
+  static BlockingStore open(Node node, StoreSettings settings, boolean evictable)
+      throws StoreException {
+    try {
+      for (Master master : node.masters()) {
+        var unused = master.admit(evictable);
+      }
+      return new RedisStore(node, settings.ttl());
+    } catch (StoreException | RuntimeException e) {
+      node.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+    Vote vote = node.acquire(claim, 0);
+    if (vote instanceof Vote.Granted granted) {
+      return Attempt.granted(granted.token());
+    }
+    if (vote instanceof Vote.Taken taken) {
+      return node.wakes() ? Attempt.busyFor(taken.remaining()) : Attempt.busy();
+    }
+    return Attempt.undecided(
+        node + " has just restarted, and may have lost a held lock", Vote.Restarted.ASK_AGAIN);
+  }
+
+  @Override
+  public boolean renew(Claim claim, long token) throws StoreException {
+    return node.renew(claim);
+  }
+
+  @Override
+  public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+    return node.hold(claim, time);
+  }
+
+  @Override
+  public boolean release(Claim claim) throws StoreException {
+    return node.release(claim);
+  }
+
+  @Override
+  public void revoke(String name, long token) throws StoreException {
+    node.revoke(name, token);
+  }
+
+  @Override
+  public Optional<LockInfo> find(String name) throws StoreException {
+    return node.find(name);
+  }
+
+  @Override
+  public List<LockInfo> list() throws StoreException {
+    return node.list();
+  }
+
+  @Override
+  public List<Finding> inspect() throws StoreException {
+    List<Finding> findings = new ArrayList<>();
+    for (Master master : node.masters()) {
+      findings.addAll(master.inspect());
+    }
+    return findings;
+  }
+
+  @Override
+  public Watch watch(String name, Runnable changed) {
+    return node.watch(name, changed);
+  }
+
+  @Override
+  public Duration ttl() {
+    return ttl;
+  }
+
+  @Override
+  public void close() {
+    node.close();
+  }
+}

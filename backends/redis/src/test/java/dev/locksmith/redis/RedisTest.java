@@ -1,0 +1,185 @@
+package dev.locksmith.redis;
+
+import static dev.locksmith.redis.Clients.assertRefused;
+import static dev.locksmith.redis.Clients.claim;
+import static dev.locksmith.redis.Clients.take;
+import static dev.locksmith.redis.Servers.admin;
+import static dev.locksmith.redis.Servers.eventually;
+import static dev.locksmith.redis.Servers.send;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.locksmith.Finding;
+import dev.locksmith.Lease;
+import dev.locksmith.LockInfo;
+import dev.locksmith.Locks;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.testservers.StoreServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import redis.clients.jedis.RedisClient;
+
+class RedisTest {
+  @AutoClose private final Servers servers = new Servers();
+  @AutoClose private final Clients clients = new Clients();
+
+  @Test
+  void anEvictingServerIsRefusedUnlessTheUriAcceptsIt() {
+    StoreServer redis =
+        servers.durable("--maxmemory", "64mb", "--maxmemory-policy", "volatile-lru");
+    String uri = "redis://" + redis.address();
+    assertRefused(uri, "volatile-lru", "noeviction", "evictable=true");
+    Locks accepting = clients.connect(uri + "?evictable=true");
+    take(accepting, "a").close();
+    assertThat(accepting.inspect())
+        .extracting(Finding::severity)
+        .containsExactly(Finding.Severity.UNSAFE);
+
+    send(redis, "CONFIG", "SET", "maxmemory", "0");
+    assertThat(clients.connect(uri).inspect()).isEmpty();
+  }
+
+  @Test
+  void aFullServerStillRenewsAndReleases() throws Exception {
+    StoreServer redis = servers.durable();
+    BlockingStore store = clients.steps("redis://" + redis.address());
+    Claim claim = claim("a");
+    long token = ((Attempt.Granted) store.acquire(claim, false)).token();
+    send(redis, "CONFIG", "SET", "maxmemory", "1");
+    assertThatThrownBy(() -> store.acquire(claim("b"), false)).hasMessageContaining("OOM");
+    assertThat(store.renew(claim, token)).isTrue();
+    assertThat(store.release(claim)).isTrue();
+  }
+
+  @Test
+  void aCycleIsTwoRequestsAndIdleNamesLeaveNothing() {
+    StoreServer redis = servers.durable();
+    Locks locks =
+        clients.connect(Locks.builder("redis://" + redis.address()).ttl(Duration.ofSeconds(60)));
+    // With the quarantine's length ahead, this also covers a server that has only just started.
+    take(locks, "first").close();
+    send(redis, "CONFIG", "RESETSTAT");
+    IntStream.range(0, 50).forEach(i -> take(locks, "name" + i).close());
+    assertThat(send(redis, "INFO", "commandstats"))
+        .contains("cmdstat_evalsha:calls=100,")
+        .doesNotContain("cmdstat_eval:", "cmdstat_config|get");
+    assertThat(send(redis, "DBSIZE")).isEqualTo("1");
+  }
+
+  @Test
+  void tokensRiseWhenTheServersClockFallsBehindTheCounter() {
+    StoreServer redis = servers.durable();
+    long ahead = 4_000_000_000_000_001L;
+    send(redis, "HSET", "locksmith:tokens", "last", "" + ahead);
+    Locks locks = clients.connect("redis://" + redis.address());
+    assertThat(take(locks, "a").token()).isEqualTo(ahead + 1);
+    assertThat(take(locks, "b").token()).isEqualTo(ahead + 2);
+  }
+
+  @Test
+  void aReleaseWakesAWatcherEvenAfterItsConnectionWasLost() throws Exception {
+    StoreServer redis = servers.durable();
+    BlockingStore store = clients.steps("redis://" + redis.address());
+    Lease lease = take(clients.connect("redis://" + redis.address()), "a");
+    Semaphore woken = new Semaphore(0);
+    store.watch("a", woken::release);
+    assertThat(woken.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
+
+    send(redis, "CLIENT", "KILL", "TYPE", "pubsub");
+    eventually().until(() -> store.acquire(claim("a"), true) != null && woken.tryAcquire());
+    lease.close();
+    assertThat(woken.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
+  }
+
+  @Test
+  void databasesAndNamespacesKeepLocksApart() {
+    String uri = "redis://" + servers.durable().address();
+    for (String place : List.of("", "/1", "?db=2", "?namespace=a*", "?namespace=ab")) {
+      Locks locks = clients.connect(uri + place);
+      take(locks, "job");
+    }
+    assertThat(clients.connect(uri + "?db=1").lock("job").tryAcquire()).isEmpty();
+    assertThat(clients.connect(uri + "?namespace=a*&timeout=30&socket_keepalive=true").list())
+        .extracting(LockInfo::name)
+        .containsExactly("job");
+    assertRefused(uri + "/99", "DB index");
+  }
+
+  @Test
+  void readsTheFirstFormatAndRefusesANewerOne() {
+    StoreServer redis = servers.durable();
+    String key = "locksmith:lock:a";
+    String farAhead = "4000000000000";
+    send(redis, "HSET", key, "v", "1", "id", "x", "owner", "host:1", "token", "7", "granted", "1");
+    send(redis, "HSET", key, "lease", "0", "hold", farAhead, "revoked", "0", "round", "0");
+    send(redis, "PEXPIREAT", key, farAhead);
+    Locks locks = clients.connect("redis://" + redis.address());
+    assertThat(locks.lock("a").tryAcquire()).isEmpty();
+    assertThat(locks.list())
+        .singleElement()
+        .returns("host:1", LockInfo::owner)
+        .returns(7L, LockInfo::token);
+
+    send(redis, "HSET", key, "v", "2");
+    assertThatThrownBy(() -> locks.lock("a").tryAcquire()).hasMessageContaining("newer release");
+  }
+
+  @Test
+  void anApplicationsClientExcludesAUrisAndStaysOpen() throws Exception {
+    StoreServer redis = servers.durable();
+    try (RedisClient client = RedisClient.create("127.0.0.1", redis.port())) {
+      Lease lease = take(clients.connect("redis://" + redis.address()), "a");
+      try (Locks locks = RedisLocks.builder(client).build()) {
+        assertThat(locks.inspect()).isEmpty();
+        CompletableFuture<Lease> next = locks.lock("a").acquireAsync();
+        eventually()
+            .until(
+                () -> admin(redis, jedis -> jedis.pubsubChannels()).contains("locksmith:lock:a"));
+        assertThat(next).isNotDone();
+        lease.close();
+        assertThat(next.get(60, TimeUnit.SECONDS).token()).isGreaterThan(lease.token());
+      }
+      eventually().until(() -> client.getPool().getNumActive() == 0);
+      assertThat(client.ping()).isEqualTo("PONG");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          redis://127.0.0.1:1,127.0.0.1:2 | takes one server
+          redis://127.0.0.1:1?ssl_cert_reqs=none | no option "ssl_cert_reqs"
+          redis://127.0.0.1:1?ssl_ca_certs=ca.pem | add ssl=true
+          rediss://127.0.0.1:1?ssl=false | means TLS
+          redis://127.0.0.1:1?sentinel_password=s3cret | no option "sentinel_password"
+          redis://s3cret@127.0.0.1:1 | needs a password
+          redis://127.0.0.1:1/1?db=2 | different databases
+          redis://127.0.0.1:1?db=one | must be a number
+          redis://127.0.0.1:1/redis.sock | Unix sockets
+          redis://127.0.0.1:1?namespace={a} | brace
+          redis-cluster://127.0.0.1:1/1 | only database 0
+          redlock: | either
+          redlock://127.0.0.1:1?nodes=file | either
+          redlock://127.0.0.1:1,127.0.0.1:1 | listed twice
+          redlock://127.0.0.1:1?namespace=a | no option "namespace"
+          """)
+  void aWrongUriSaysWhy(String uri, String because) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Locks.connect(uri))
+        .withMessageContaining(because)
+        .withMessageNotContaining("s3cret");
+  }
+}

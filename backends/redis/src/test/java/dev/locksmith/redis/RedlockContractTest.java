@@ -1,0 +1,26 @@
+package dev.locksmith.redis;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.testkit.Backend;
+import dev.locksmith.testkit.BackendContract;
+import dev.locksmith.testservers.StoreServer;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AutoClose;
+
+class RedlockContractTest extends BackendContract {
+  @AutoClose private final Servers servers = new Servers();
+
+  @Override
+  protected Backend backend() throws Exception {
+    List<StoreServer> nodes = servers.durable(3);
+    return Backend.at(
+            nodes.stream().map(StoreServer::port).toList(),
+            addresses ->
+                addresses.stream()
+                    .map(Address::toString)
+                    .collect(Collectors.joining(",", "redlock://", "")))
+        .deletingRecordsBy(name -> nodes.forEach(node -> Servers.send(node, "DEL", name)))
+        .restartingBy(() -> nodes.forEach(StoreServer::restart));
+  }
+}
