@@ -10,13 +10,29 @@
   </parent>
 
   <artifactId>locksmith-memcached</artifactId>
-  <description>The memcached backend</description>
+  <description>Locks on one memcached server</description>
+
+  <properties>
+    <!-- The tests mostly wait for leases and quarantines to end, so classes run side by side. -->
+    <forkCount>2</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-tls</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.googlecode.xmemcached</groupId>
+      <artifactId>xmemcached</artifactId>
+      <version>2.4.8</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>dev.locksmith</groupId>

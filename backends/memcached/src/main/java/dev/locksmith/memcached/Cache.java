@@ -1,0 +1,37 @@
+package dev.locksmith.memcached;
+
+import dev.locksmith.spi.StoreException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The commands that locks need of one memcached. It is thread-safe, and its {@code toString} names
+ * the server in messages. An expiry is in seconds: from now up to 30 days, and since 1970 beyond.
+ */
+interface Cache extends AutoCloseable {
+  /** A value, and the number that it has until its next change. */
+  record Item(String value, long version) {}
+
+  Map<String, String> stats() throws StoreException;
+
+  Map<String, String> settings() throws StoreException;
+
+  Optional<Item> get(String key) throws StoreException;
+
+  /** Returns false if the key exists. */
+  boolean add(String key, String value, int expiry) throws StoreException;
+
+  /** Returns false if the key is gone or has another version. */
+  boolean replace(String key, long version, String value, int expiry) throws StoreException;
+
+  /** Adds one, and returns the sum unless the key is missing. */
+  OptionalLong increment(String key) throws StoreException;
+
+  /** Returns the keys with this prefix, which must need no escaping in a URL. */
+  List<String> keys(String prefix) throws StoreException;
+
+  @Override
+  void close();
+}

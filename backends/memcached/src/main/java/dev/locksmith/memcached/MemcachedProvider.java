@@ -1,0 +1,87 @@
+package dev.locksmith.memcached;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Store;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreProvider;
+import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.spi.StoreUri;
+import dev.locksmith.tls.PemTls;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Serves {@code memcached://}. It is public only for {@link java.util.ServiceLoader}. */
+public final class MemcachedProvider implements StoreProvider {
+  private static final int PORT = 11211;
+  private static final List<String> TLS_OPTIONS =
+      List.of("ca_cert", "ssl_cert", "ssl_key", "ssl_check_hostname");
+
+  /** All but the first tune tooz, and have no effect here. */
+  private static final List<String> OTHER_OPTIONS =
+      List.of(
+          "use_ssl",
+          "timeout",
+          "lock_timeout",
+          "membership_timeout",
+          "leader_timeout",
+          "max_pool_size");
+
+  /** Called by the service loader. */
+  public MemcachedProvider() {}
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of("memcached");
+  }
+
+  @Override
+  public Store open(StoreUri uri, StoreSettings settings) throws StoreException {
+    uri.allowOnly(Stream.concat(TLS_OPTIONS.stream(), OTHER_OPTIONS.stream()).toList());
+    List<Address> addresses = uri.addresses(PORT);
+    if (addresses.size() > 1) {
+      throw new IllegalArgumentException(
+          "memcached: takes one server, since a lock that moves to another would be held twice");
+    }
+    if (!uri.path().matches("/?")) {
+      throw new IllegalArgumentException("memcached: takes no path");
+    }
+    boolean evictable = uri.evictable();
+    Endpoint endpoint =
+        new Endpoint(addresses.get(0), tls(uri), uri.flag("ssl_check_hostname", true), login(uri));
+    return MemcachedStore.open(new SocketCache(endpoint), settings, evictable);
+  }
+
+  private static @Nullable String login(StoreUri uri) {
+    if (uri.user().isEmpty() && uri.password().isEmpty()) {
+      return null;
+    }
+    String login = uri.user().orElse("") + " " + uri.password().orElse("");
+    if (!login.matches("\\S+ \\S+")) {
+      throw new IllegalArgumentException(
+          "memcached needs both a user and a password, without white space in them");
+    }
+    return login;
+  }
+
+  private static @Nullable SSLSocketFactory tls(StoreUri uri) {
+    if (uri.flag("use_ssl", false)) {
+      return PemTls.context(file(uri, "ca_cert"), file(uri, "ssl_cert"), file(uri, "ssl_key"))
+          .getSocketFactory();
+    }
+    for (String option : TLS_OPTIONS) {
+      if (uri.option(option).isPresent()) {
+        throw new IllegalArgumentException(
+            "the URI's option " + option + " needs TLS: add use_ssl=true");
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Path file(StoreUri uri, String option) {
+    return uri.option(option).map(Path::of).orElse(null);
+  }
+}

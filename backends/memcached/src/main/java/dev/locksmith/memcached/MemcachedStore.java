@@ -1,0 +1,278 @@
+package dev.locksmith.memcached;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Locks on one memcached. Only {@code add} makes a lock's key and only {@code cas} changes it,
+ * since {@code touch} and {@code delete} would not notice that it has changed hands.
+ */
+final class MemcachedStore implements BlockingStore {
+  private static final String LOCK_PREFIX = "locksmith.lock.";
+  private static final String TOKENS = "locksmith.tokens";
+  private static final String STOP_EVICTING = "start it with -M";
+  private static final Duration QUARANTINE_POLL = Duration.ofMillis(250);
+
+  /** memcached's uptime starts at 2 s, and its first second may be a short one. */
+  private static final long UPTIME_LEAD = 3;
+
+  /** A greater expiry is read as a Unix time. */
+  private static final long LONGEST_RELATIVE_EXPIRY = Duration.ofDays(30).toSeconds();
+
+  /** A time in 1970. XMemcached cannot send the usual negative expiry in every protocol. */
+  private static final int EXPIRED = (int) LONGEST_RELATIVE_EXPIRY + 1;
+
+  /** A lock's key as it was read, and the server's clock just after. */
+  private record Reading(String key, @Nullable Grant grant, long version, long now, long uptime) {}
+
+  private final Cache cache;
+  private final StoreSettings settings;
+
+  /** The server's time at the latest reading. */
+  private volatile long serverTime;
+
+  private MemcachedStore(Cache cache, StoreSettings settings, long serverTime) {
+    this.cache = cache;
+    this.settings = settings;
+    this.serverTime = serverTime;
+  }
+
+  static BlockingStore open(Cache cache, StoreSettings settings, boolean evictable)
+      throws StoreException {
+    try {
+      Map<String, String> setUp = cache.settings();
+      if ("no".equals(setUp.get("cas_enabled"))) {
+        throw StoreException.refusal(
+            cache + " has CAS turned off, which locks need: start it without -C", null);
+      }
+      if (evicts(setUp) && !evictable) {
+        throw StoreException.evicting(cache + " evicts keys", STOP_EVICTING);
+      }
+      return new MemcachedStore(cache, settings, number(cache.stats(), "time"));
+    } catch (StoreException | RuntimeException e) {
+      cache.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Takes the key, draws a token, and stores that only if the key is still as it was taken. A token
+   * drawn before the key was ours could be lower than that of a grant in between.
+   */
+  @Override
+  public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+    Reading reading = read(key(claim.name()));
+    if (reading.grant() == null && !justRestarted(reading)) {
+      long now = reading.now();
+      Grant pending =
+          new Grant(claim.id(), 0, now, leaseEnd(now), 0, false, claim.name(), settings.owner());
+      if (!cache.add(reading.key(), pending.encode(), expiry(pending, now))) {
+        return Attempt.busy();
+      }
+      reading = read(reading.key());
+    }
+    if (justRestarted(reading)) {
+      return Attempt.undecided(
+          cache + " has just restarted, and may have lost a held lock", QUARANTINE_POLL);
+    }
+    Grant grant = reading.grant();
+    if (grant == null) {
+      throw changedMeanwhile();
+    }
+    if (!grant.isRenewableBy(claim.id(), reading.now())) {
+      return Attempt.busy();
+    }
+    long token = grant.token() != 0 ? grant.token() : drawToken(reading.now());
+    write(reading, grant.withToken(token).leasedUntil(leaseEnd(reading.now())));
+    return Attempt.granted(token);
+  }
+
+  private boolean justRestarted(Reading reading) {
+    return Duration.ofSeconds(reading.uptime()).compareTo(settings.restartQuarantine()) < 0;
+  }
+
+  /** All names share one counter, which starts from the clock when the server has lost it. */
+  private long drawToken(long now) throws StoreException {
+    OptionalLong token = cache.increment(TOKENS);
+    if (token.isEmpty()) {
+      cache.add(TOKENS, Long.toString(now * 1_000_000), 0);
+      token = cache.increment(TOKENS);
+    }
+    return token.orElseThrow(this::changedMeanwhile);
+  }
+
+  @Override
+  public boolean renew(Claim claim, long token) throws StoreException {
+    Reading reading = read(key(claim.name()));
+    Grant grant = reading.grant();
+    return grant != null
+        && grant.isRenewableBy(claim.id(), reading.now())
+        && write(reading, grant.leasedUntil(leaseEnd(reading.now())));
+  }
+
+  @Override
+  public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+    Reading reading = read(key(claim.name()));
+    Grant grant = reading.grant();
+    return grant != null
+        && grant.isRenewableBy(claim.id(), reading.now())
+        && write(reading, grant.heldUntil(Grant.after(reading.now(), time)));
+  }
+
+  @Override
+  public boolean release(Claim claim) throws StoreException {
+    Reading reading = read(key(claim.name()));
+    Grant grant = reading.grant();
+    return grant != null
+        && grant.isLeasedTo(claim.id(), reading.now())
+        && write(reading, grant.leasedUntil(0));
+  }
+
+  @Override
+  public void revoke(String name, long token) throws StoreException {
+    Reading reading = read(key(name));
+    Grant grant = reading.grant();
+    if (grant != null && grant.token() == token && !grant.revoked()) {
+      write(reading, grant.asRevoked());
+    }
+  }
+
+  @Override
+  public Optional<LockInfo> find(String name) throws StoreException {
+    return describe(key(name));
+  }
+
+  @Override
+  public List<LockInfo> list() throws StoreException {
+    List<LockInfo> taken = new ArrayList<>();
+    for (String key : cache.keys(LOCK_PREFIX)) {
+      describe(key).ifPresent(taken::add);
+    }
+    return taken;
+  }
+
+  private Optional<LockInfo> describe(String key) throws StoreException {
+    Reading reading = read(key);
+    return Optional.ofNullable(reading.grant())
+        .filter(grant -> grant.token() != 0)
+        .map(grant -> grant.describe(reading.now()));
+  }
+
+  @Override
+  public List<Finding> inspect() throws StoreException {
+    Map<String, String> setUp = cache.settings();
+    List<Finding> findings = new ArrayList<>();
+    if (evicts(setUp)) {
+      findings.add(
+          Finding.unsafe(cache + " evicts keys, so it can drop a held lock", STOP_EVICTING));
+    }
+    if ("yes".equals(setUp.get("flush_enabled"))) {
+      findings.add(
+          Finding.caution(
+              cache + " lets any client run flush_all, which frees every lock under its holder",
+              "start it with -F"));
+    }
+    findings.add(
+        Finding.caution(
+            cache
+                + " keeps nothing on disk, so a restart loses timed holds, and it grants nothing"
+                + " for 10 s or more afterwards",
+            "use a durable store for a job that must not run twice in a period"));
+    return findings;
+  }
+
+  @Override
+  public Duration ttl() {
+    return settings.ttl();
+  }
+
+  /** An expiry has 32 bits, and so ends in 2038. A day is left for the clock to move on. */
+  @Override
+  public Duration longestHold() {
+    long seconds = Integer.MAX_VALUE - serverTime - Duration.ofDays(1).toSeconds();
+    return Duration.ofSeconds(
+        Math.max(LONGEST_RELATIVE_EXPIRY / 2, Math.min(seconds, LONGEST_HOLD.toSeconds())));
+  }
+
+  @Override
+  public void close() {
+    cache.close();
+  }
+
+  /** The clock is read last, so that a restart before the key was read shows in the uptime. */
+  private Reading read(String key) throws StoreException {
+    Cache.Item item = cache.get(key).orElse(null);
+    Map<String, String> stats = cache.stats();
+    long now = number(stats, "time");
+    serverTime = now;
+    long uptime = number(stats, "uptime") - UPTIME_LEAD;
+    return item == null
+        ? new Reading(key, null, 0, now, uptime)
+        : new Reading(key, Grant.decode(item.value()), item.version(), now, uptime);
+  }
+
+  /** Returns true, or throws so that the engine takes the step again. */
+  private boolean write(Reading reading, Grant grant) throws StoreException {
+    int expiry = expiry(grant, reading.now());
+    if (!cache.replace(reading.key(), reading.version(), grant.encode(), expiry)) {
+      throw changedMeanwhile();
+    }
+    return true;
+  }
+
+  private StoreException changedMeanwhile() {
+    return StoreException.outage("the lock's key in " + cache + " keeps changing", null);
+  }
+
+  private long leaseEnd(long now) {
+    return Grant.after(now, settings.ttl());
+  }
+
+  private static int expiry(Grant grant, long now) {
+    long left = grant.endsAt() - now;
+    if (left <= 0) {
+      return EXPIRED;
+    }
+    return Math.toIntExact(left <= LONGEST_RELATIVE_EXPIRY ? left : grant.endsAt());
+  }
+
+  /** A key may have neither spaces nor more than 250 bytes, and a name may. */
+  static String key(String name) {
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
+      return LOCK_PREFIX + HexFormat.of().formatHex(digest);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JDK has SHA-256", e);
+    }
+  }
+
+  private static boolean evicts(Map<String, String> setUp) {
+    return !"off".equals(setUp.get("evictions"));
+  }
+
+  private static long number(Map<String, String> stats, String name) throws StoreException {
+    String value = stats.getOrDefault(name, "");
+    if (!value.matches("\\d{1,18}")) {
+      throw StoreException.refusal(
+          "memcached's stats lack its " + name + ", which locks need", null);
+    }
+    return Long.parseLong(value);
+  }
+}

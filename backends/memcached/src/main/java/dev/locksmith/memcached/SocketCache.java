@@ -1,0 +1,200 @@
+package dev.locksmith.memcached;
+
+import dev.locksmith.spi.StoreException;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A server over connections of our own, because XMemcached's builder offers no TLS and cannot list
+ * keys.
+ */
+final class SocketCache implements Cache {
+  private static final Pattern STAT = Pattern.compile("STAT (\\S+) ?(.*)");
+  private static final Pattern VALUE = Pattern.compile("VALUE \\S+ \\d+ (\\d{1,7}) (\\d{1,18})");
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
+  private static final Pattern DUMPED = Pattern.compile("key=(\\S+) .*");
+
+  private interface Exchange<T> {
+    T over(Wire wire) throws IOException, StoreException;
+  }
+
+  private final Endpoint endpoint;
+  private final Set<Wire> open = ConcurrentHashMap.newKeySet();
+  private final Deque<Wire> idle = new ConcurrentLinkedDeque<>();
+  private volatile boolean closed;
+
+  SocketCache(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  @Override
+  public Map<String, String> stats() throws StoreException {
+    return table("stats");
+  }
+
+  @Override
+  public Map<String, String> settings() throws StoreException {
+    return table("stats settings");
+  }
+
+  private Map<String, String> table(String command) throws StoreException {
+    return exchange(
+        wire -> {
+          wire.send(command);
+          Map<String, String> table = new HashMap<>();
+          for (String line = wire.line(); !line.equals("END"); line = wire.line()) {
+            Matcher stat = match(STAT, line);
+            table.put(stat.group(1), stat.group(2));
+          }
+          return table;
+        });
+  }
+
+  @Override
+  public Optional<Item> get(String key) throws StoreException {
+    return exchange(
+        wire -> {
+          wire.send("gets " + key);
+          String line = wire.line();
+          if (line.equals("END")) {
+            return Optional.empty();
+          }
+          Matcher head = match(VALUE, line);
+          String value = wire.value(Integer.parseInt(head.group(1)));
+          wire.line();
+          return Optional.of(new Item(value, Long.parseLong(head.group(2))));
+        });
+  }
+
+  @Override
+  public boolean add(String key, String value, int expiry) throws StoreException {
+    return store("add " + key + " 0 " + expiry, value, "");
+  }
+
+  @Override
+  public boolean replace(String key, long version, String value, int expiry) throws StoreException {
+    return store("cas " + key + " 0 " + expiry, value, " " + version);
+  }
+
+  private boolean store(String before, String value, String after) throws StoreException {
+    return exchange(
+        wire -> {
+          wire.store(before, value, after);
+          return switch (wire.line()) {
+            case "STORED" -> true;
+            case "NOT_STORED", "EXISTS", "NOT_FOUND" -> false;
+            default -> throw Wire.strange();
+          };
+        });
+  }
+
+  @Override
+  public OptionalLong increment(String key) throws StoreException {
+    return exchange(
+        wire -> {
+          wire.send("incr " + key + " 1");
+          String line = wire.line();
+          return line.equals("NOT_FOUND")
+              ? OptionalLong.empty()
+              : OptionalLong.of(Long.parseLong(match(NUMBER, line).group()));
+        });
+  }
+
+  @Override
+  public List<String> keys(String prefix) throws StoreException {
+    return exchange(
+        wire -> {
+          // A walk of the hash table, since one of the LRU lists misses keys that move meanwhile.
+          wire.send("lru_crawler metadump hash");
+          List<String> keys = new ArrayList<>();
+          for (String line = wire.line(); !line.equals("END"); line = wire.line()) {
+            if (line.startsWith("BADCLASS")) {
+              throw StoreException.refusal(endpoint + " is too old to list its keys", null);
+            }
+            String key = match(DUMPED, line).group(1);
+            if (key.startsWith(prefix)) {
+              keys.add(key);
+            }
+          }
+          return keys;
+        });
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    open.forEach(this::discard);
+  }
+
+  @Override
+  public String toString() {
+    return endpoint.toString();
+  }
+
+  private <T> T exchange(Exchange<T> exchange) throws StoreException {
+    Wire wire = idle.poll();
+    if (wire == null) {
+      wire = new Wire(endpoint);
+      open.add(wire);
+    }
+    boolean inStep = false;
+    try {
+      if (closed) {
+        throw StoreException.refusal("the connection to " + endpoint + " was closed", null);
+      }
+      wire.connectOnce();
+      T result = exchange.over(wire);
+      inStep = true;
+      return result;
+    } catch (IOException e) {
+      // Whatever broke this connection has most likely broken the others.
+      for (Wire other = idle.poll(); other != null; other = idle.poll()) {
+        discard(other);
+      }
+      throw describe(e);
+    } finally {
+      if (inStep) {
+        idle.push(wire);
+      } else {
+        // The rest of its reply would be taken for the next one.
+        discard(wire);
+      }
+    }
+  }
+
+  private StoreException describe(IOException failure) {
+    if (failure.getCause() instanceof CertificateException) {
+      return StoreException.refusal(
+          endpoint + " has a TLS certificate that cannot be trusted: " + failure.getMessage(),
+          failure);
+    }
+    String reason = failure instanceof UnknownHostException ? "unknown host" : failure.getMessage();
+    return StoreException.outage(endpoint + " cannot be reached: " + reason, failure);
+  }
+
+  private void discard(Wire wire) {
+    open.remove(wire);
+    wire.close();
+  }
+
+  private static Matcher match(Pattern form, String line) throws IOException {
+    Matcher parts = form.matcher(line);
+    if (!parts.matches()) {
+      throw Wire.strange();
+    }
+    return parts;
+  }
+}
