@@ -28,7 +28,7 @@ final class Acquisition implements Pending, Bid.Driver {
   private final Engine engine;
   private final Terms terms;
   private final Bid bid;
-  private final Alarms.Alarm alarm;
+  private final Timeline.Alarm alarm;
   private final long waitEndsAt;
   private final long answerNanos;
 
@@ -48,8 +48,8 @@ final class Acquisition implements Pending, Bid.Driver {
     this.engine = engine;
     this.terms = terms;
     bid = new Bid(terms.name());
-    alarm = engine.alarms.create(this::wake);
-    waitEndsAt = System.nanoTime() + waitNanos;
+    alarm = engine.time.alarm(this::wake);
+    waitEndsAt = engine.time.nanoTime() + waitNanos;
     answerNanos = waitNanos == 0 ? Patience.ANSWER : Patience.LAST_ATTEMPT;
   }
 
@@ -82,7 +82,7 @@ final class Acquisition implements Pending, Bid.Driver {
 
   @Override
   public void wake() {
-    Moment now = Moment.now();
+    Moment now = engine.time.now();
     boolean willWait = waitEndsAt - now.nanos() > 0;
     boolean outOfPatience;
     Throwable failure;
@@ -131,7 +131,7 @@ final class Acquisition implements Pending, Bid.Driver {
       if (sent.nanos() - waitEndsAt > Patience.VERDICT) {
         fail(new LockUnavailableException(undecided.reason(), null));
       }
-      askAgain(Backoff.jittered(capped(undecided.askAgainAfter())), null);
+      askAgain(Backoff.jittered(engine.time.random(), capped(undecided.askAgainAfter())), null);
     }
   }
 
@@ -147,7 +147,7 @@ final class Acquisition implements Pending, Bid.Driver {
   }
 
   private void granted(long token, Moment since) {
-    if (Moment.now().mostNanosSince(since) > engine.ttlNanos / 2) {
+    if (engine.time.now().mostNanosSince(since) > engine.ttlNanos / 2) {
       // A pause or a slow reply used the lease up. Asking again restarts it, if it is still ours.
       askAgain(
           nextBackoff(), new LockUnavailableException("the store is too slow for the ttl", null));
@@ -178,8 +178,8 @@ final class Acquisition implements Pending, Bid.Driver {
   }
 
   private void storeHoldThenHandOut(HeldLease lease) {
-    Alarms.Alarm timeout = engine.alarms.create(() -> fail(Failures.unavailable(null)));
-    timeout.setAt(System.nanoTime() + answerNanos);
+    Timeline.Alarm timeout = engine.time.alarm(() -> fail(Failures.unavailable(null)));
+    timeout.setAt(engine.time.nanoTime() + answerNanos);
     Futures.whenDone(
         result,
         handedOut -> timeout.cancel(),
@@ -214,7 +214,7 @@ final class Acquisition implements Pending, Bid.Driver {
     boolean warn;
     synchronized (this) {
       hadUnknownOutcome = true;
-      long now = System.nanoTime();
+      long now = engine.time.nanoTime();
       warn = !warned && now - awaitingSince > Patience.ANSWER && waitEndsAt - now > 0;
       warned |= warn;
     }
@@ -240,7 +240,7 @@ final class Acquisition implements Pending, Bid.Driver {
       lastFailure = failure;
       withdraw = over;
       if (!over && !wokenWhileAsking) {
-        long next = System.nanoTime() + pauseNanos;
+        long next = engine.time.nanoTime() + pauseNanos;
         alarm.setAt(waiting && next - waitEndsAt > 0 ? waitEndsAt : next);
         return;
       }
@@ -280,7 +280,7 @@ final class Acquisition implements Pending, Bid.Driver {
   }
 
   private synchronized long nextBackoff() {
-    return Backoff.pauseNanos(pauses++);
+    return Backoff.pauseNanos(engine.time.random(), pauses++);
   }
 
   /** Also keeps a place in a store's queue alive, by asking at least every third of a ttl. */

@@ -22,7 +22,6 @@ final class Alarms {
     thread.start();
   }
 
-  /** Makes an alarm that is not set. The action must not block, and must bear a late ring. */
   Alarm create(Runnable action) {
     return new Alarm(action);
   }
@@ -63,7 +62,7 @@ final class Alarms {
     return due;
   }
 
-  final class Alarm implements Comparable<Alarm> {
+  final class Alarm implements Timeline.Alarm, Comparable<Alarm> {
     private final Runnable action;
     private long at;
     private long order;
@@ -73,8 +72,8 @@ final class Alarms {
       this.action = action;
     }
 
-    /** Rings once at this {@link System#nanoTime}, instead of any time set before. */
-    void setAt(long nanos) {
+    @Override
+    public void setAt(long nanos) {
       synchronized (Alarms.this) {
         cancel();
         at = nanos;
@@ -88,7 +87,8 @@ final class Alarms {
       }
     }
 
-    void cancel() {
+    @Override
+    public void cancel() {
       synchronized (Alarms.this) {
         if (set) {
           pending.remove(this);

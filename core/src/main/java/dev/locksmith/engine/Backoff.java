@@ -1,6 +1,6 @@
 package dev.locksmith.engine;
 
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.random.RandomGenerator;
 
 /** Pauses between attempts, with jitter so that rivals fall out of step. */
 final class Backoff {
@@ -9,12 +9,12 @@ final class Backoff {
 
   private Backoff() {}
 
-  static long pauseNanos(int earlierPauses) {
-    return jittered(Math.min(LONGEST_NANOS, FIRST_NANOS << Math.min(earlierPauses, 10)));
+  static long pauseNanos(RandomGenerator random, int earlierPauses) {
+    return jittered(random, Math.min(LONGEST_NANOS, FIRST_NANOS << Math.min(earlierPauses, 10)));
   }
 
   /** Returns between half of the time and all of it. */
-  static long jittered(long nanos) {
-    return nanos - ThreadLocalRandom.current().nextLong(nanos / 2 + 1);
+  static long jittered(RandomGenerator random, long nanos) {
+    return nanos - random.nextLong(nanos / 2 + 1);
   }
 }

@@ -74,9 +74,9 @@ final class Campaign implements Election {
         Lease lease = awaitLock();
         if (lease == null || !serve(lease)) {
           // Leaves a refusing store alone, and gives other candidates their turn.
-          long until = System.nanoTime() + LOOK_AGAIN;
-          while (!closed && until - System.nanoTime() > 0) {
-            pause(until - System.nanoTime());
+          long until = engine.time.nanoTime() + LOOK_AGAIN;
+          while (!closed && until - engine.time.nanoTime() > 0) {
+            pause(until - engine.time.nanoTime());
           }
         }
       }

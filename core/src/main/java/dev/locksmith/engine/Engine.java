@@ -16,29 +16,25 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** One connection: its store, its threads, and the bids that are under way on it. */
 final class Engine implements Locks {
-  private static final int MOST_CALLBACK_THREADS = 256;
-
   final AsyncStore store;
   final long ttlNanos;
-  final Alarms alarms = new Alarms();
+  final Timeline time;
   final JavaLock.Holders javaLockHolders = new JavaLock.Holders();
   final Set<Campaign> campaigns = ConcurrentHashMap.newKeySet();
 
-  private final Workers callbacks = new Workers("locksmith-callback", MOST_CALLBACK_THREADS);
   private final Set<Bid> bids = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  Engine(AsyncStore store) {
+  Engine(AsyncStore store, Timeline time) {
     this.store = store;
     ttlNanos = store.ttl().toNanos();
-    alarms.start();
+    this.time = time;
   }
 
   @Override
@@ -106,14 +102,14 @@ final class Engine implements Locks {
   }
 
   private void evict(String name, long token) throws InterruptedException {
-    long giveUpAt = System.nanoTime() + Patience.VERDICT;
-    for (int pauses = 0; System.nanoTime() - giveUpAt < 0; pauses++) {
+    long giveUpAt = time.nanoTime() + Patience.VERDICT;
+    for (int pauses = 0; time.nanoTime() - giveUpAt < 0; pauses++) {
       // Repeated, because a store that fails over can forget the mark.
       this.<Object>ask(() -> store.revoke(name, token), 0);
       if (ask(() -> store.find(name), 0).filter(now -> now.token() == token).isEmpty()) {
         return;
       }
-      TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(pauses));
+      TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(time.random(), pauses));
     }
     throw new LockUnavailableException(
         "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",
@@ -131,7 +127,7 @@ final class Engine implements Locks {
     campaigns.forEach(Campaign::withdraw);
     if (!isClosed() && campaigns.stream().anyMatch(Campaign::isOnOwnThread)) {
       // A listener cannot wait for itself to stop.
-      callBack(this::close);
+      time.callBack(this::close);
       return;
     }
     campaigns.forEach(Campaign::close);
@@ -140,12 +136,11 @@ final class Engine implements Locks {
     }
     List<Bid> open = List.copyOf(bids);
     open.forEach(Bid::shutDown);
-    long until = System.nanoTime() + Patience.RELEASE;
-    open.forEach(bid -> Futures.awaitDone(bid.retired, until - System.nanoTime()));
+    long until = time.nanoTime() + Patience.RELEASE;
+    open.forEach(bid -> time.awaitDone(bid.retired, until - time.nanoTime()));
     store.close();
-    alarms.stop();
     open.forEach(bid -> retire(bid, true));
-    callbacks.stop();
+    time.stop();
   }
 
   boolean isClosed() {
@@ -156,11 +151,11 @@ final class Engine implements Locks {
     return new LockUnavailableException("Locks was closed during the call", null);
   }
 
-  void checkHold(Duration time) {
-    if (time.isNegative()) {
+  void checkHold(Duration hold) {
+    if (hold.isNegative()) {
       throw new IllegalArgumentException("a timed hold must not be negative");
     }
-    if (time.compareTo(store.longestHold()) > 0) {
+    if (hold.compareTo(store.longestHold()) > 0) {
       throw new IllegalArgumentException(
           "this backend cannot time a hold longer than %d hours"
               .formatted(store.longestHold().toHours()));
@@ -178,7 +173,7 @@ final class Engine implements Locks {
 
   /** Frees whatever the store has for the bid. After a ttl of trying, it has lapsed by itself. */
   void release(Bid bid) {
-    Retry<Boolean> release = Retry.start(alarms, ttlNanos, () -> store.release(bid));
+    Retry<Boolean> release = Retry.start(time, ttlNanos, () -> store.release(bid));
     Futures.<Boolean>whenDone(
         release.result(),
         wasHeld -> retire(bid, wasHeld || release.hasFailed()),
@@ -189,15 +184,6 @@ final class Engine implements Locks {
   void retire(Bid bid, boolean mayHaveHeld) {
     bids.remove(bid);
     bid.retired.complete(mayHaveHeld);
-  }
-
-  /** Runs a user's code where it cannot hold up renewals or the store's replies. */
-  void callBack(Runnable action) {
-    try {
-      callbacks.execute(action);
-    } catch (RejectedExecutionException afterClose) {
-      action.run();
-    }
   }
 
   private <T> List<T> survey(Supplier<CompletableFuture<List<T>>> step) {
@@ -212,7 +198,7 @@ final class Engine implements Locks {
   private <T> T ask(Supplier<? extends CompletableFuture<? extends T>> step, long graceNanos)
       throws InterruptedException {
     requireOpen();
-    return Retry.<T>start(alarms, Patience.ANSWER, step).await(graceNanos);
+    return Retry.<T>start(time, Patience.ANSWER, step).await(graceNanos);
   }
 
   private void requireOpen() {

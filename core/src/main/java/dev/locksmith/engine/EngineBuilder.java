@@ -57,7 +57,8 @@ public final class EngineBuilder implements Locks.Builder {
   public Locks build() {
     Store store = open(new StoreSettings(ttl, owner != null ? owner : Labels.thisProcess()));
     return new Engine(
-        store instanceof BlockingStore blocking ? new BlockingSteps(blocking) : (AsyncStore) store);
+        store instanceof BlockingStore blocking ? new BlockingSteps(blocking) : (AsyncStore) store,
+        new RealTime());
   }
 
   private Store open(StoreSettings settings) {

@@ -67,7 +67,7 @@ final class ExclusiveLock implements DistributedLock {
     try {
       return acquisition.result().get().map(lease -> lease);
     } catch (InterruptedException e) {
-      Futures.awaitDone(acquisition.abandon(), WITHDRAWAL_NANOS);
+      engine.time.awaitDone(acquisition.abandon(), WITHDRAWAL_NANOS);
       throw e;
     } catch (ExecutionException e) {
       throw Failures.unavailable(e);
@@ -95,13 +95,13 @@ final class ExclusiveLock implements DistributedLock {
     Futures.<Optional<? extends Pending.Grant>>whenDone(
         acquisition.result(),
         outcome ->
-            engine.callBack(
+            engine.time.callBack(
                 () -> {
                   if (!future.complete(shape.apply(outcome))) {
                     outcome.ifPresent(Pending.Grant::undo);
                   }
                 }),
-        failure -> engine.callBack(() -> future.completeExceptionally(failure)));
+        failure -> engine.time.callBack(() -> future.completeExceptionally(failure)));
     // The caller may end the future first: by cancel, orTimeout or completeOnTimeout.
     Futures.whenDone(future, acquisition::shutDown);
     return future;

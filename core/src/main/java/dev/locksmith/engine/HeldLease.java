@@ -25,7 +25,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
   private final Bid bid;
   private final long token;
   private final LeaseClock clock;
-  private final Alarms.Alarm alarm;
+  private final Timeline.Alarm alarm;
   private final TimedHolds holds;
 
   private long renewAt;
@@ -40,8 +40,8 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     this.engine = engine;
     this.bid = bid;
     this.token = token;
-    clock = new LeaseClock(engine.ttlNanos, since, terms.atMost(), Moment.now());
-    alarm = engine.alarms.create(this::tick);
+    clock = new LeaseClock(engine.ttlNanos, since, terms.atMost(), engine.time.now());
+    alarm = engine.time.alarm(this::tick);
     holds = new TimedHolds(engine, bid, token);
     renewAt = clock.renewalDueAt();
   }
@@ -85,7 +85,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
 
   private long remainingNanos() {
     synchronized (this) {
-      Moment now = Moment.now();
+      Moment now = engine.time.now();
       if (!heldAt(now)) {
         return 0;
       }
@@ -94,9 +94,9 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       }
     }
     // Either the host was suspended or its clock was set. Only the store can tell which.
-    Futures.awaitDone(renew(), CONFIRM_NANOS);
+    engine.time.awaitDone(renew(), CONFIRM_NANOS);
     synchronized (this) {
-      Moment now = Moment.now();
+      Moment now = engine.time.now();
       if (clock.wallClockPassedDeadline(now)) {
         lose("the host was suspended or its clock jumped, and the store did not confirm it");
       }
@@ -121,7 +121,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     }
     lostBecause = reason;
     if (lossActions != null) {
-      lossActions.forEach(engine::callBack);
+      lossActions.forEach(engine.time::callBack);
       lossActions = null;
     }
   }
@@ -134,7 +134,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
   @Override
   public void onLost(Runnable action) {
     synchronized (this) {
-      if (heldAt(Moment.now())) {
+      if (heldAt(engine.time.now())) {
         if (lossActions == null) {
           lossActions = new ArrayList<>();
         }
@@ -144,14 +144,14 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
         return;
       }
     }
-    engine.callBack(action);
+    engine.time.callBack(action);
   }
 
   private void tick() {
     boolean expired;
     boolean held;
     synchronized (this) {
-      Moment now = Moment.now();
+      Moment now = engine.time.now();
       held = heldAt(now);
       expired = now.nanos() - clock.deadline() >= 0;
       // A renewal that hangs on a dead connection must not keep the next from starting.
@@ -181,7 +181,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
   private CompletableFuture<?> renew() {
     CompletableFuture<Boolean> done = new CompletableFuture<>();
     synchronized (this) {
-      if (!heldAt(Moment.now())) {
+      if (!heldAt(engine.time.now())) {
         return CompletableFuture.completedFuture(false);
       }
     }
@@ -199,7 +199,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
   }
 
   private synchronized void renewed(Moment since) {
-    Moment now = Moment.now();
+    Moment now = engine.time.now();
     if (heldAt(now)) {
       clock.renewed(since);
       failedRenewals = 0;
@@ -215,8 +215,9 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
 
   private synchronized void renewalFailed(Throwable failure) {
     lastFailure = failure;
-    long pause = Math.min(Backoff.pauseNanos(failedRenewals++), engine.ttlNanos / 20);
-    renewAt = System.nanoTime() + pause;
+    long pause =
+        Math.min(Backoff.pauseNanos(engine.time.random(), failedRenewals++), engine.ttlNanos / 20);
+    renewAt = engine.time.nanoTime() + pause;
     arm();
   }
 
@@ -225,7 +226,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     engine.checkHold(time);
     checkHeld();
     CompletableFuture<Boolean> stored = storeHold(time);
-    Futures.awaitDone(stored, Patience.ANSWER);
+    engine.time.awaitDone(stored, Patience.ANSWER);
     if (!stored.isDone() || stored.isCompletedExceptionally()) {
       throw Failures.unavailable(stored.handle((value, failure) -> failure).getNow(null));
     }
@@ -251,7 +252,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       lossActions = null;
     }
     release();
-    Futures.awaitDone(bid.retired, Patience.RELEASE);
+    engine.time.awaitDone(bid.retired, Patience.RELEASE);
     synchronized (this) {
       if (held && lostBecause == null && !bid.retired.getNow(true)) {
         lostBecause = "the store no longer had it";

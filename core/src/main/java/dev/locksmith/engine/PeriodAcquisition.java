@@ -25,7 +25,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
   /** Stands for this call, so that closing the engine ends it between parts too. */
   private final Bid call;
 
-  private final Alarms.Alarm alarm;
+  private final Timeline.Alarm alarm;
   private volatile @Nullable Acquisition part;
   private volatile @Nullable String takenClaim;
   private boolean asleep;
@@ -38,7 +38,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
     this.waitNanos = waitNanos;
     this.untilGranted = untilGranted;
     call = new Bid(terms.name());
-    alarm = engine.alarms.create(this::wake);
+    alarm = engine.time.alarm(this::wake);
   }
 
   /** With {@code untilGranted}, a period that is taken makes it wait for the next. */
@@ -93,7 +93,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
     }
     // Named before the wait: a run that is late for its own period must not use up the next.
     String claim = periods.currentClaim(terms.name());
-    long since = System.nanoTime();
+    long since = engine.time.nanoTime();
     if (claim.equals(takenClaim)) {
       end(null);
       return;
@@ -103,7 +103,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
         waitNanos,
         lock -> {
           // After so long, an earlier claim of that period may have lapsed unseen.
-          boolean stale = System.nanoTime() - since >= periods.length().toNanos();
+          boolean stale = engine.time.nanoTime() - since >= periods.length().toNanos();
           claim(lock, stale ? periods.currentClaim(terms.name()) : claim);
         },
         this::end);
@@ -150,7 +150,8 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
     Futures.<Optional<HeldLease>>whenDone(
         next.result(),
         lease ->
-            engine.callBack(() -> lease.ifPresentOrElse(granted, () -> otherwise.accept(null))),
+            engine.time.callBack(
+                () -> lease.ifPresentOrElse(granted, () -> otherwise.accept(null))),
         otherwise);
   }
 
@@ -168,7 +169,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
       synchronized (this) {
         if (!result.isDone()) {
           asleep = true;
-          alarm.setAt(System.nanoTime() + LOOK_AGAIN);
+          alarm.setAt(engine.time.nanoTime() + LOOK_AGAIN);
           return;
         }
       }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Repeats one storage step through an outage, a try at a time, until a deadline. */
 final class Retry<T> {
-  private final Alarms alarms;
+  private final Timeline time;
   private final Supplier<? extends CompletableFuture<? extends T>> step;
   private final long giveUpAt;
   private final CompletableFuture<T> result = new CompletableFuture<>();
@@ -17,15 +17,15 @@ final class Retry<T> {
   private int pauses;
 
   private Retry(
-      Alarms alarms, long giveUpAt, Supplier<? extends CompletableFuture<? extends T>> step) {
-    this.alarms = alarms;
+      Timeline time, long giveUpAt, Supplier<? extends CompletableFuture<? extends T>> step) {
+    this.time = time;
     this.giveUpAt = giveUpAt;
     this.step = step;
   }
 
   static <T> Retry<T> start(
-      Alarms alarms, long forNanos, Supplier<? extends CompletableFuture<? extends T>> step) {
-    Retry<T> retry = new Retry<>(alarms, System.nanoTime() + forNanos, step);
+      Timeline time, long forNanos, Supplier<? extends CompletableFuture<? extends T>> step) {
+    Retry<T> retry = new Retry<>(time, time.nanoTime() + forNanos, step);
     retry.attempt();
     return retry;
   }
@@ -43,7 +43,7 @@ final class Retry<T> {
   /** Waits for the result, but not much past the deadline even if a try hangs. */
   T await(long graceNanos) throws InterruptedException {
     try {
-      return result.get(giveUpAt + graceNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+      return result.get(giveUpAt + graceNanos - time.nanoTime(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException | TimeoutException e) {
       throw Failures.unavailable(lastFailure);
     }
@@ -55,11 +55,11 @@ final class Retry<T> {
 
   private void failed(Throwable failure) {
     lastFailure = failure;
-    long next = System.nanoTime() + Backoff.pauseNanos(pauses++);
+    long next = time.nanoTime() + Backoff.pauseNanos(time.random(), pauses++);
     if (Failures.isRefusal(failure) || next - giveUpAt >= 0) {
       result.completeExceptionally(failure);
     } else {
-      alarms.create(this::attempt).setAt(next);
+      time.alarm(this::attempt).setAt(next);
     }
   }
 }

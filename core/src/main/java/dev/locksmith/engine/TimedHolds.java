@@ -37,7 +37,7 @@ final class TimedHolds {
         previous,
         () ->
             Futures.<Boolean>whenDone(
-                Retry.start(engine.alarms, patience, () -> engine.store.hold(bid, token, rounded))
+                Retry.start(engine.time, patience, () -> engine.store.hold(bid, token, rounded))
                     .result(),
                 stored::complete,
                 stored::completeExceptionally));

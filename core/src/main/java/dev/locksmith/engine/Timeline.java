@@ -1,0 +1,33 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.spi.Moment;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+
+/** The engine's clocks, timers, chance and threads, which the simulation replaces with its own. */
+interface Timeline {
+  /** A timer that can be set again and again. */
+  interface Alarm {
+    /** Rings once at this {@link #nanoTime}, instead of any time set before. */
+    void setAt(long nanos);
+
+    void cancel();
+  }
+
+  Moment now();
+
+  long nanoTime();
+
+  RandomGenerator random();
+
+  /** Makes an alarm that is not set. The action must not block, and must bear a late ring. */
+  Alarm alarm(Runnable action);
+
+  /** Runs a user's code where it cannot hold up renewals or the store's replies. */
+  void callBack(Runnable action);
+
+  /** Waits until the future is done or the time is up. An interrupt is kept for later. */
+  void awaitDone(CompletableFuture<?> future, long nanos);
+
+  void stop();
+}
