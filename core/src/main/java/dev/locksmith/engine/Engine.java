@@ -10,13 +10,11 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.AsyncStore;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -77,43 +75,7 @@ final class Engine implements Locks {
 
   @Override
   public boolean evict(String name) throws InterruptedException {
-    Labels.checked("a lock name", name);
-    // All are looked up first, so that a successor's grant and claim are spared.
-    List<LockInfo> grants = new ArrayList<>();
-    ask(() -> store.find(name), 0).ifPresent(grants::add);
-    grants.addAll(periodClaims(name));
-    for (LockInfo grant : grants) {
-      evict(grant.name(), grant.token());
-    }
-    return !grants.isEmpty();
-  }
-
-  private List<LockInfo> periodClaims(String name) throws InterruptedException {
-    try {
-      return ask(store::list, Patience.LISTING).stream()
-          .filter(info -> Periods.isClaimOf(name, info.name()))
-          .toList();
-    } catch (LockUnavailableException e) {
-      if (Failures.isRefusal(e)) {
-        return List.of();
-      }
-      throw e;
-    }
-  }
-
-  private void evict(String name, long token) throws InterruptedException {
-    long giveUpAt = time.nanoTime() + Patience.VERDICT;
-    for (int pauses = 0; time.nanoTime() - giveUpAt < 0; pauses++) {
-      // Repeated, because a store that fails over can forget the mark.
-      this.<Object>ask(() -> store.revoke(name, token), 0);
-      if (ask(() -> store.find(name), 0).filter(now -> now.token() == token).isEmpty()) {
-        return;
-      }
-      TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(time.random(), pauses));
-    }
-    throw new LockUnavailableException(
-        "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",
-        null);
+    return new Eviction(this).evict(Labels.checked("a lock name", name));
   }
 
   @Override
@@ -195,7 +157,7 @@ final class Engine implements Locks {
     }
   }
 
-  private <T> T ask(Supplier<? extends CompletableFuture<? extends T>> step, long graceNanos)
+  <T> T ask(Supplier<? extends CompletableFuture<? extends T>> step, long graceNanos)
       throws InterruptedException {
     requireOpen();
     return Retry.<T>start(time, Patience.ANSWER, step).await(graceNanos);

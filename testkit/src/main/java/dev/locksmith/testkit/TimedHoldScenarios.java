@@ -10,6 +10,8 @@ import dev.locksmith.LockLostException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.Store;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /** Locks that stay taken after their holder has gone. */
@@ -82,6 +84,25 @@ final class TimedHoldScenarios extends Stage {
     assertThatThrownBy(() -> lease.holdFor(HOUR)).isInstanceOf(LockLostException.class);
     takeWithin(expiryOf(backend.ttl), a);
     assertThat(since(asked)).isGreaterThanOrEqualTo(backend.ttl);
+  }
+
+  @Scenario
+  void aPeriodIsGrantedOnceUnlessGivenBackOrEvicted() throws Exception {
+    // A zone in which the current period has only just begun.
+    ZoneOffset zone = ZoneOffset.ofTotalSeconds(-(int) (Instant.now().getEpochSecond() % 3600));
+    Locks a = client(LONG_TTL);
+    DistributedLock onA = a.lock(name).oncePer(HOUR, zone);
+    DistributedLock onB = client(LONG_TTL).lock(name).oncePer(HOUR, zone);
+    try (Lease neverStarted = take(onA)) {
+      neverStarted.holdFor(Duration.ZERO);
+    }
+    takeWithin(PROMPTLY, onB).close();
+    assertThat(onA.tryAcquire(PROMPTLY)).as("a second run in the period").isEmpty();
+    takeWithin(PROMPTLY, a).close();
+    if (!backend.has(Backend.Trait.CANNOT_LIST)) {
+      assertThat(a.evict(name)).isTrue();
+      take(onA).close();
+    }
   }
 
   @Scenario

@@ -1,0 +1,61 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.LockUnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Takes a lock and its periods' claims away from their holders. */
+final class Eviction {
+  private final Engine engine;
+
+  Eviction(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** Returns false if there was nothing to take. */
+  boolean evict(String name) throws InterruptedException {
+    // All are looked up first, so that a successor's grant and claim are spared.
+    List<LockInfo> grants = new ArrayList<>();
+    find(name).ifPresent(grants::add);
+    LockUnavailableException unlisted = null;
+    try {
+      engine.<List<LockInfo>>ask(engine.store::list, Patience.LISTING).stream()
+          .filter(info -> Periods.isClaimOf(name, info.name()))
+          .forEach(grants::add);
+    } catch (LockUnavailableException e) {
+      unlisted = Failures.isRefusal(e) ? null : e;
+    }
+    for (LockInfo grant : grants) {
+      end(grant.name(), grant.token());
+    }
+    if (unlisted != null) {
+      throw new LockUnavailableException(
+          "lock %s is evicted, but a claim of a period may stand: %s"
+              .formatted(Labels.quoted(name), unlisted.getMessage()),
+          unlisted);
+    }
+    return !grants.isEmpty();
+  }
+
+  private void end(String name, long token) throws InterruptedException {
+    long giveUpAt = engine.time.nanoTime() + Patience.VERDICT;
+    for (int pauses = 0; engine.time.nanoTime() - giveUpAt < 0; pauses++) {
+      // Repeated, because a store that fails over can forget the mark.
+      engine.<Object>ask(() -> engine.store.revoke(name, token), 0);
+      if (find(name).filter(now -> now.token() == token).isEmpty()) {
+        return;
+      }
+      TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(engine.time.random(), pauses));
+    }
+    throw new LockUnavailableException(
+        "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",
+        null);
+  }
+
+  private Optional<LockInfo> find(String name) throws InterruptedException {
+    return engine.ask(() -> engine.store.find(name), 0);
+  }
+}
