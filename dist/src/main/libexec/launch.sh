@@ -114,7 +114,7 @@ same_age() {
 # Detached, so that it neither delays this run nor keeps its streams open.
 make_archive() {
   # shellcheck disable=SC2086 # a list of options
-  (umask "$1" && nice "$home/libexec/make-archive" "$folder" "${own_jars%%:*}" "$java" $options \
+  (umask "$1" && "$home/libexec/make-archive" "$folder" "${own_jars%%:*}" "$java" $options \
     -XX:SharedClassListFile="$home/libexec/classes.list" -cp "$own_jars" &) \
     </dev/null >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 }

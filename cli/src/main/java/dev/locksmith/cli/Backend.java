@@ -1,85 +1,68 @@
 package dev.locksmith.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static picocli.CommandLine.ScopeType.INHERIT;
 
 import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.cli.program.Syntax.Option;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options that choose the backend. They count before and after any subcommand. */
 final class Backend {
   private static final String DEFAULT_ADDRESS = "localhost:9000";
 
-  @Option(
-      names = {"-b", "--backend"},
-      paramLabel = "URI",
-      scope = INHERIT,
-      description =
-          "Where the locks live. Default: $LOCKSMITH_BACKEND, else locksmith://" + DEFAULT_ADDRESS)
-  private @Nullable String uri;
+  private final Option uri;
+  private final Option address;
+  private final Option caCert;
+  private final Option cert;
+  private final Option privateKey;
 
-  @Option(
-      names = "--address",
-      paramLabel = "HOST:PORT",
-      scope = INHERIT,
-      description = "A Locksmith server, in place of --backend.")
-  private @Nullable String address;
-
-  @Option(
-      names = "--ca-cert",
-      paramLabel = "FILE",
-      scope = INHERIT,
-      description = "Use TLS with that server, and trust these PEM certificates.")
-  private @Nullable String caCert;
-
-  @Option(
-      names = "--cert",
-      paramLabel = "FILE",
-      scope = INHERIT,
-      description = "Use TLS with that server, and show this PEM certificate.")
-  private @Nullable String cert;
-
-  @Option(
-      names = "--private-key",
-      paramLabel = "FILE",
-      scope = INHERIT,
-      description = "The PEM key of --cert.")
-  private @Nullable String privateKey;
+  Backend(Syntax program) {
+    uri =
+        program.sharedOption(
+            "-b --backend URI",
+            "Where the locks live. Default: $LOCKSMITH_BACKEND, else locksmith://"
+                + DEFAULT_ADDRESS);
+    address = program.sharedOption("--address HOST:PORT", "A Locksmith server, in place of -b.");
+    caCert = program.sharedOption("--ca-cert FILE", "Use TLS with it, and trust this PEM file.");
+    cert = program.sharedOption("--cert FILE", "Use TLS with it, and show this PEM certificate.");
+    privateKey = program.sharedOption("--private-key FILE", "The PEM key of --cert.");
+  }
 
   /** Returns the URI, which may hold a password. */
   String uri() {
-    return uri(System.getenv("LOCKSMITH_BACKEND"));
+    return uri(System.getenv().getOrDefault("LOCKSMITH_BACKEND", ""));
   }
 
-  String uri(@Nullable String fromEnvironment) {
+  String uri(String fromEnvironment) {
     StringJoiner tls = new StringJoiner("&", "?", "").setEmptyValue("");
     addOption(tls, "ca", caCert);
     addOption(tls, "cert", cert);
     addOption(tls, "key", privateKey);
     boolean secure = tls.length() > 0;
-    if (uri != null && (secure || address != null)) {
-      throw Failure.usage(
-          "--backend excludes --address and the certificate options;"
-              + " write locksmiths://HOST:PORT?ca=FILE&cert=FILE&key=FILE");
-    } else if (uri != null) {
-      return uri;
-    } else if (address == null && fromEnvironment != null && !fromEnvironment.isBlank()) {
+    if (uri.text().isPresent()) {
+      if (secure || address.text().isPresent()) {
+        throw Failure.usage(
+            "--backend excludes --address and the certificate options;"
+                + " write locksmiths://HOST:PORT?ca=FILE&cert=FILE&key=FILE");
+      }
+      return uri.text().get();
+    }
+    if (address.text().isEmpty() && !fromEnvironment.isBlank()) {
       if (secure) {
         throw Failure.usage("the certificate options need --address when LOCKSMITH_BACKEND is set");
       }
       return fromEnvironment;
     }
     return (secure ? "locksmiths://" : "locksmith://")
-        + (address == null ? DEFAULT_ADDRESS : address)
+        + address.text().orElse(DEFAULT_ADDRESS)
         + tls;
   }
 
-  private static void addOption(StringJoiner query, String name, @Nullable String file) {
-    if (file != null) {
-      query.add(name + "=" + URLEncoder.encode(file, UTF_8).replace("+", "%20"));
+  private static void addOption(StringJoiner query, String name, Option file) {
+    if (file.text().isPresent()) {
+      query.add(name + "=" + URLEncoder.encode(file.text().get(), UTF_8).replace("+", "%20"));
     }
   }
 }

@@ -2,13 +2,12 @@ package dev.locksmith.cli;
 
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Program;
+import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.cli.shell.Shell;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 
 /**
  * The {@code locksmithctl} command.
@@ -17,27 +16,15 @@ import picocli.CommandLine.ScopeType;
  * and name it in {@link #SUBCOMMANDS} and {@link #subcommand}. It may throw: {@link Failure#of}
  * gives each exception its line and its status.
  */
-@Command(
-    name = "locksmithctl",
-    description = "Runs jobs under locks, and looks after the locks. Alone, it opens a shell.",
-    versionProvider = Program.Version.class)
 public final class Locksmithctl implements Callable<Integer> {
   private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check");
 
-  @Mixin private final Backend backend = new Backend();
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Show this help.")
-  boolean help;
-
-  @Option(
-      names = {"-V", "--version"},
-      versionHelp = true,
-      description = "Show the version.")
-  boolean version;
+  private final Syntax syntax =
+      Syntax.ofProgram(
+          "locksmithctl",
+          this,
+          "Runs jobs under locks, and looks after the locks. Alone, it opens a shell.");
+  private final Backend backend = new Backend(syntax);
 
   private Locksmithctl() {}
 
@@ -45,9 +32,9 @@ public final class Locksmithctl implements Callable<Integer> {
     Program.run("locksmithctl", arguments, new Locksmithctl()::execute);
   }
 
-  private Callable<Integer> subcommand(String name, List<String> afterDashes) {
+  private Object subcommand(String name, List<String> afterDashes) {
     return switch (name) {
-      case "run" -> new RunCommand(backend, afterDashes);
+      case "run" -> new RunCommand(backend, afterDashes).spec();
       case "list" -> new ListCommand(backend);
       case "evict" -> new EvictCommand(backend, afterDashes);
       case "check" -> new CheckCommand(backend);
@@ -65,7 +52,7 @@ public final class Locksmithctl implements Callable<Integer> {
     if (named.isEmpty() && !rest.isEmpty()) {
       throw Failure.usage("to run a job, write: locksmithctl run NAME -- COMMAND");
     }
-    CommandLine parser = new CommandLine(this);
+    CommandLine parser = new CommandLine(syntax.spec());
     for (String name : named.isEmpty() ? SUBCOMMANDS : named) {
       parser.addSubcommand(name, subcommand(name, rest));
     }
@@ -75,7 +62,7 @@ public final class Locksmithctl implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
-    throw Failure.usage("name a subcommand (see --help)");
+  public Integer call() throws IOException, InterruptedException {
+    return Shell.run(backend.uri());
   }
 }

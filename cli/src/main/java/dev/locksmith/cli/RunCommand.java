@@ -9,90 +9,76 @@ import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.LockNames;
 import dev.locksmith.cli.program.Program;
+import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.cli.program.Syntax.Option;
 import dev.locksmith.cli.program.Text;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code locksmithctl run}. */
-@Command(
-    customSynopsis = "locksmithctl run [OPTION...] NAME -- COMMAND [ARG...]",
-    description = "Run a command while holding a lock.",
-    sortOptions = false,
-    footer = {
-      "%nA TIME is 500ms, 30s, 5m, 1h30m, 1d, ISO-8601, or bare seconds.",
-      "The job sees LOCKSMITH_LOCK and LOCKSMITH_TOKEN."
-    },
-    exitCodeListHeading = "%nThe exit status is the job's own, or:%n",
-    exitCodeList = {
-      "64:Bad usage.",
-      "69:The backend cannot be used.",
-      "75:The lock is busy, or this period's run is taken.",
-      "76:The lock was lost, or --hold-at-most ran out, and the job was stopped.",
-      "126:The command cannot be run.",
-      "127:The command was not found."
-    })
-final class RunCommand implements Callable<Integer>, Wrapper.Terms {
+final class RunCommand implements Callable<Integer> {
   private static final int HIGHEST_STATUS = 255;
+  private static final String FOOTER =
+      """
+
+      A TIME is 500ms, 30s, 5m, 1h30m, 1d, ISO-8601, or bare seconds.
+      The job sees LOCKSMITH_LOCK and LOCKSMITH_TOKEN.
+
+      The exit status is the job's own, or:
+        64   Bad usage.
+        69   The backend cannot be used.
+        75   The lock is busy, or this period's run is taken.
+        76   The lock was lost, or --hold-at-most ran out, and the job was stopped.
+        126  The command cannot be run.
+        127  The command was not found.""";
+
+  private final Syntax syntax =
+      new Syntax(this, "Run a command while holding a lock.")
+          .takingWords("locksmithctl run [OPTION...] NAME -- COMMAND [ARG...]");
+  private final Option wait =
+      syntax.option(
+          "--wait TIME|forever", "How long to wait for a busy lock. Default: not at all.");
+  private final Option ttl =
+      syntax.option("--ttl TIME", "How long the lock outlives a crash: 1s to 60s. Default: 10s.");
+  private final Option atLeast =
+      syntax.option(
+          "--hold-at-least TIME", "Keep the lock this long, even if the job ends sooner.");
+  private final Option atMost =
+      syntax.option("--hold-at-most TIME", "Stop the job so that it is over within this time.");
+  private final Option oncePer =
+      syntax.option("--once-per TIME", "Run at most once in each such period, across all hosts.");
+  private final Option zone =
+      syntax.option(
+          "--zone ZONE", "The periods' time zone. Default: this host's for days, else UTC.");
+  private final Option owner =
+      syntax.option("--owner LABEL", "Who holds the lock, in listings. Default: host:pid.");
+  private final Option busyExit =
+      syntax.option("--busy-exit CODE", "The exit status when the lock is busy. Default: 75.");
 
   private final Backend backend;
-  private List<String> command;
-
-  @Parameters(paramLabel = "NAME", hidden = true)
-  private List<String> names = new ArrayList<>();
-
-  @Option(
-      names = "--wait",
-      paramLabel = "TIME|forever",
-      converter = Patience.class,
-      description = "How long to wait for a busy lock. Default: one attempt.")
-  private Duration wait = Duration.ZERO;
-
-  @Option(
-      names = "--ttl",
-      paramLabel = "TIME",
-      description = "How long the lock outlives a crash, from 1s to 60s. Default: 10s.")
-  private @Nullable Duration ttl;
-
-  @Option(
-      names = "--hold-at-least",
-      paramLabel = "TIME",
-      description = "Keep the lock taken this long from the start, even after the job has ended.")
-  private Duration atLeast = Duration.ZERO;
-
-  @Option(
-      names = "--hold-at-most",
-      paramLabel = "TIME",
-      description = "Stop the job so that it is over within this time.")
-  private @Nullable Duration atMost;
-
-  @Option(
-      names = "--owner",
-      paramLabel = "LABEL",
-      description = "Who holds the lock, in listings. Default: host:pid.")
-  private @Nullable String owner;
-
-  @Option(
-      names = "--busy-exit",
-      paramLabel = "CODE",
-      description = "The exit status when the lock is busy. Default: 75.")
-  private int busyExit = ExitStatus.BUSY;
+  private final List<String> afterDashes;
 
   RunCommand(Backend backend, List<String> afterDashes) {
     this.backend = backend;
-    command = afterDashes;
+    this.afterDashes = afterDashes;
+    syntax.spec().usageMessage().footer(FOOTER.split("\n", -1));
+  }
+
+  CommandSpec spec() {
+    return syntax.spec();
   }
 
   @Override
   public Integer call() throws InterruptedException {
+    List<String> names = syntax.words();
+    List<String> command = afterDashes;
     if (names.isEmpty() && command.size() > 2 && command.get(1).equals("--")) {
       // "run -- -name -- command", for a name that looks like an option.
       names = command.subList(0, 1);
@@ -101,48 +87,79 @@ final class RunCommand implements Callable<Integer>, Wrapper.Terms {
     if (names.size() != 1 || command.isEmpty()) {
       throw Failure.usage("run takes one lock name, then --, then the command (see --help)");
     }
-    if (busyExit < 0 || busyExit > HIGHEST_STATUS) {
-      throw Failure.usage("--busy-exit must be between 0 and 255");
+    if (zone.text().isPresent() && oncePer.text().isEmpty()) {
+      throw Failure.usage("--zone needs --once-per");
     }
-    LockNames.check(names.get(0));
-    OptionalInt status = Wrapper.run(this, command);
+    int whenBusy = busyExit.as(RunCommand::parseStatus).orElse(ExitStatus.BUSY);
+    OptionalInt status = Wrapper.run(new Terms(LockNames.check(names.get(0))), command);
     if (status.isEmpty() && Launcher.isWatched()) {
-      Program.tell("lock " + Text.quoted(names.get(0)) + " is busy, so the job did not run");
+      String state =
+          oncePer.text().isEmpty() ? " is busy" : " is busy or has had this period's run";
+      Program.tell("lock " + Text.quoted(names.get(0)) + state + ", so the job did not run");
     }
-    return status.orElse(busyExit);
+    return status.orElse(whenBusy);
   }
 
-  @Override
-  public Locks connect() {
-    Locks.Builder builder = Locks.builder(backend.uri());
-    if (ttl != null) {
-      builder.ttl(ttl);
+  private static int parseStatus(String text) {
+    if (!text.matches("\\d{1,3}") || Integer.parseInt(text) > HIGHEST_STATUS) {
+      throw new IllegalArgumentException("a status must be between 0 and 255");
     }
-    if (owner != null) {
-      builder.owner(owner);
+    return Integer.parseInt(text);
+  }
+
+  private static Duration parsePatience(String text) {
+    return text.equals("forever") ? ChronoUnit.FOREVER.getDuration() : Durations.parse(text);
+  }
+
+  private static ZoneId parseZone(String text) {
+    try {
+      return ZoneId.of(text);
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          Text.quoted(text) + " is not a time zone such as Europe/Berlin, UTC or +02:00", e);
     }
-    return builder.build();
   }
 
-  @Override
-  public DistributedLock lock(Locks locks) {
-    return locks.lock(names.get(0)).holdAtLeast(atLeast);
-  }
+  /** The options' values, all read before anything is connected or started. */
+  private final class Terms implements Wrapper.Terms {
+    private final String name;
+    private final Locks.Builder builder = Locks.builder(backend.uri());
+    private final Duration patience = wait.as(RunCommand::parsePatience).orElse(Duration.ZERO);
+    private final Duration hold = atLeast.as(Durations::parse).orElse(Duration.ZERO);
+    private final Optional<Duration> cap = atMost.as(Durations::parse);
+    private final Optional<Duration> period = oncePer.as(Durations::parse);
+    private final Optional<ZoneId> periodZone = zone.as(RunCommand::parseZone);
 
-  @Override
-  public Duration patience() {
-    return wait;
-  }
+    Terms(String name) {
+      this.name = name;
+      ttl.as(Durations::parse).ifPresent(builder::ttl);
+      owner.text().ifPresent(builder::owner);
+    }
 
-  @Override
-  public @Nullable Duration holdAtMost() {
-    return atMost;
-  }
-
-  static final class Patience implements ITypeConverter<Duration> {
     @Override
-    public Duration convert(String text) {
-      return text.equals("forever") ? ChronoUnit.FOREVER.getDuration() : Durations.convert(text);
+    public Locks connect() {
+      return builder.build();
+    }
+
+    @Override
+    public DistributedLock lock(Locks locks) {
+      DistributedLock lock = locks.lock(name).holdAtLeast(hold);
+      if (period.isEmpty()) {
+        return lock;
+      }
+      return periodZone.isEmpty()
+          ? lock.oncePer(period.get())
+          : lock.oncePer(period.get(), periodZone.get());
+    }
+
+    @Override
+    public Duration patience() {
+      return patience;
+    }
+
+    @Override
+    public Optional<Duration> holdAtMost() {
+      return cap;
     }
   }
 }

@@ -49,10 +49,41 @@ final class Trial {
 
   /** Lets several connections compete for the lock, and reports each guarantee that broke. */
   List<Finding> contend() throws InterruptedException {
-    ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
-    Callable<Boolean> client = this::takeTurns;
+    List<Locks> clients = new ArrayList<>(List.of(locks));
     try {
-      for (Future<Boolean> each : threads.invokeAll(Collections.nCopies(CLIENTS, client))) {
+      while (clients.size() < CLIENTS) {
+        clients.add(connect.get());
+      }
+      offerHeldLock(clients.subList(1, CLIENTS));
+      race(clients);
+    } finally {
+      clients.subList(1, clients.size()).forEach(Locks::close);
+    }
+    return findings();
+  }
+
+  /** Unlike a race, this finds clients that do not exclude each other whatever the timing. */
+  private void offerHeldLock(List<Locks> others) throws InterruptedException {
+    try (Lease held = acquire(locks.lock(name))) {
+      enter(held.token());
+      for (Locks other : others) {
+        try (Lease second = other.lock(name).tryAcquire().orElse(null)) {
+          if (second != null) {
+            enter(second.token());
+            leave();
+          }
+        }
+      }
+      leave();
+    }
+  }
+
+  private void race(List<Locks> clients) throws InterruptedException {
+    ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
+    List<Callable<Boolean>> turns =
+        clients.stream().<Callable<Boolean>>map(client -> () -> takeTurns(client)).toList();
+    try {
+      for (Future<Boolean> each : threads.invokeAll(turns)) {
         each.get();
       }
     } catch (ExecutionException e) {
@@ -64,7 +95,6 @@ final class Trial {
     } finally {
       threads.shutdownNow();
     }
-    return findings();
   }
 
   synchronized String contentionSummary() {
@@ -102,15 +132,13 @@ final class Trial {
     return cycleNanos.get(cycleNanos.size() / 2);
   }
 
-  private boolean takeTurns() throws InterruptedException {
-    try (Locks own = connect.get()) {
-      long start = System.nanoTime();
-      for (int turn = 0; turn < TURNS && System.nanoTime() - start < MOST_NANOS; turn++) {
-        try (Lease lease = acquire(own.lock(name))) {
-          enter(lease.token());
-          Thread.sleep(HOLD_MILLIS);
-          leave();
-        }
+  private boolean takeTurns(Locks client) throws InterruptedException {
+    long start = System.nanoTime();
+    for (int turn = 0; turn < TURNS && System.nanoTime() - start < MOST_NANOS; turn++) {
+      try (Lease lease = acquire(client.lock(name))) {
+        enter(lease.token());
+        Thread.sleep(HOLD_MILLIS);
+        leave();
       }
     }
     return true;

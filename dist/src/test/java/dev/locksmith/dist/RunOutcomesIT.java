@@ -96,6 +96,8 @@ class RunOutcomesIT {
           run -b memory: --ttl 2m job -- touch ran | between 1 s and 60 s
           run -b memory: --hold-at-least 2m --hold-at-most 1m job -- touch ran | must not exceed
           run -b memory: job touch ran | then --
+          run -b memory: --zone UTC job -- touch ran | needs --once-per
+          run -b memory: --once-per 1d --zone Mars job -- touch ran | not a time zone
           run -b memory: job -- | then --
           run '' -- touch ran | 1 to 254 bytes
           run $(printf %0255d 0) -- touch ran | 1 to 254 bytes
@@ -117,8 +119,6 @@ class RunOutcomesIT {
   }
 
   private List<LockInfo> taken() {
-    try (Locks locks = Locks.connect(box.fileUri())) {
-      return locks.list();
-    }
+    return Sandbox.taken(box.fileUri());
   }
 }

@@ -2,6 +2,8 @@ package dev.locksmith.dist;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.locksmith.LockInfo;
+import dev.locksmith.Locks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -98,6 +100,13 @@ final class Sandbox implements AutoCloseable {
       await(what).pollInterval(Duration.ofMillis(20)).atMost(PATIENCE).until(condition);
     } catch (RuntimeException e) {
       throw new AssertionError("never came true: " + what + "\n" + launched, e);
+    }
+  }
+
+  /** Lists a backend's locks. */
+  static List<LockInfo> taken(String uri) {
+    try (Locks locks = Locks.connect(uri)) {
+      return locks.list();
     }
   }
 

@@ -64,6 +64,12 @@ final class Signals implements AutoCloseable {
     return job;
   }
 
+  /** Lets a signal interrupt the wrapper's thread again. */
+  synchronized void jobEnded() {
+    jobStarted = false;
+    interruptible = true;
+  }
+
   @Override
   public void close() {
     relay.close();

@@ -9,12 +9,12 @@ import dev.locksmith.cli.job.Supervision.Ending;
 import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
+import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one job under one lock, so that the job never outlives it.
@@ -36,15 +36,15 @@ public final class Wrapper implements AutoCloseable {
     Duration patience();
 
     /** Returns how long the job may run, if that is limited. */
-    default @Nullable Duration holdAtMost() {
-      return null;
+    default Optional<Duration> holdAtMost() {
+      return Optional.empty();
     }
 
-    /** Called when the job has started. */
-    default void started(Lease lease) {}
+    /** Called before the job starts. */
+    default void acquired(Lease lease) {}
 
-    /** Called when the job has ended by itself, before the release. */
-    default void ended(Lease lease) throws InterruptedException {}
+    /** Called between the job's own end and the release. A signal interrupts it. */
+    default void ended(int status) throws InterruptedException {}
   }
 
   private final Terms terms;
@@ -98,7 +98,7 @@ public final class Wrapper implements AutoCloseable {
   private Optional<Lease> acquire(Locks locks) throws InterruptedException {
     try {
       DistributedLock lock = terms.lock(locks);
-      Duration atMost = terms.holdAtMost();
+      Duration atMost = terms.holdAtMost().orElse(null);
       return (atMost == null ? lock : lock.holdAtMost(atMost)).tryAcquire(terms.patience());
     } finally {
       signals.endWait();
@@ -106,24 +106,31 @@ public final class Wrapper implements AutoCloseable {
   }
 
   private Duration warning(Duration ttl) {
-    Duration atMost = terms.holdAtMost();
+    Duration atMost = terms.holdAtMost().orElse(null);
     return Duration.ofNanos(
         (atMost != null && atMost.compareTo(ttl) < 0 ? atMost : ttl).toNanos() / 5);
   }
 
   private int runHolding(Lease lease, Duration warning) throws InterruptedException {
     long grantedAt = System.nanoTime();
+    terms.acquired(lease);
     Process job = start(lease, warning);
-    terms.started(lease);
     Ending ending = new Supervision(watchdog, lease, warning).await(job);
     if (ending.stopped()) {
-      Duration atMost = terms.holdAtMost();
+      Duration atMost = terms.holdAtMost().orElse(null);
       boolean capped =
           atMost != null
               && atMost.minus(warning).minus(warning).toNanos() < System.nanoTime() - grantedAt;
       throw stopped(lease, ending, capped);
     }
-    terms.ended(lease);
+    signals.jobEnded();
+    try {
+      terms.ended(ending.status());
+    } catch (InterruptedException cutShort) {
+      // The job has run, so its status counts, and not the signal.
+    } finally {
+      signals.endWait();
+    }
     try {
       lease.close();
     } catch (LockLostException e) {
@@ -144,17 +151,18 @@ public final class Wrapper implements AutoCloseable {
       return signals.startJob(() -> job.start(command, environment));
     } catch (InterruptedException | RuntimeException e) {
       watchdog.leave();
-      giveBack(lease, e);
+      giveBack(lease);
       throw e;
     }
   }
 
   /** Cancels the timed hold of a job that never started, so that another host may run it. */
-  private static void giveBack(Lease lease, Exception cause) {
+  private static void giveBack(Lease lease) {
     try (lease) {
       lease.holdFor(Duration.ZERO);
     } catch (LockException e) {
-      cause.addSuppressed(e);
+      Program.tell(
+          "the job did not start, and any timed hold still stands: " + Failure.of(e).line());
     }
   }
 

@@ -7,7 +7,6 @@ import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import picocli.CommandLine.TypeConversionException;
 
 /** Durations as people write and read them. */
 public final class Durations {
@@ -23,19 +22,19 @@ public final class Durations {
   /**
    * Reads {@code 500ms}, {@code 1h30m}, ISO-8601 or bare seconds.
    *
-   * @throws TypeConversionException with words for the user, if the text is none of those
+   * @throws IllegalArgumentException with words for the user, if the text is none of those
    */
-  public static Duration convert(String text) {
+  public static Duration parse(String text) {
     Duration duration;
     try {
       Matcher parts = PARTS.matcher(text.matches(NUMBER) ? text + "s" : text);
       duration = !text.isEmpty() && parts.matches() ? sum(parts) : Duration.parse(text);
     } catch (DateTimeParseException e) {
-      throw new TypeConversionException(
+      throw new IllegalArgumentException(
           Text.quoted(text) + " is not a duration such as 500ms, 30s, 5m, 1h30m, 1d or PT30S");
     }
     if (duration.isNegative() || duration.compareTo(LONGEST) > 0) {
-      throw new TypeConversionException(Text.quoted(text) + " is not between 0 and 100 years");
+      throw new IllegalArgumentException(Text.quoted(text) + " is not between 0 and 100 years");
     }
     return duration;
   }

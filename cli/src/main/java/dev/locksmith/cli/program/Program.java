@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -53,7 +52,6 @@ public final class Program {
             .setExpandAtFiles(false)
             .setOverwrittenOptionsAllowed(true)
             .setOut(OUT)
-            .registerConverter(Duration.class, Durations::convert)
             .parseArgs(arguments.toArray(new String[0]));
     if (CommandLine.printHelpIfRequested(parsed)) {
       return ExitStatus.OK;
@@ -75,7 +73,7 @@ public final class Program {
     byDefault("java.util.logging.config.file", "/dev/null");
     // Looking for these would open every jar on the class path, or load modules that we never use.
     byDefault("picocli.disable.closures", "true");
-    byDefault("picocli.converters.excludes", "java.(sql|time).*");
+    byDefault("picocli.converters.excludes", "java.(sql|time|util).*");
     // The default runs a helper program, which fails once the JDK is upgraded under a waiting job.
     byDefault("jdk.lang.Process.launchMechanism", "FORK");
   }
@@ -86,13 +84,5 @@ public final class Program {
 
   private static PrintWriter writer(FileDescriptor stream) {
     return new PrintWriter(new FileOutputStream(stream), true, UTF_8);
-  }
-
-  /** Gives the version in the jar's manifest. */
-  public static final class Version implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      return new String[] {name + " " + Program.class.getPackage().getImplementationVersion()};
-    }
   }
 }

@@ -1,0 +1,73 @@
+package dev.locksmith.cli.coolock;
+
+import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Launcher;
+import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.cli.program.Syntax.Option;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The values in force: options win over files, and later files over earlier ones. */
+final class Settings {
+  private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+  private final Map<Setting, Option> options = new EnumMap<>(Setting.class);
+  private final Option configFile;
+
+  Settings(Syntax syntax) {
+    for (Setting setting : Setting.values()) {
+      String names = setting.shortOption + " --" + String.join(" --", setting.keys());
+      String byDefault = setting.byDefault.isEmpty() ? "" : " Default: " + setting.byDefault;
+      options.put(
+          setting, syntax.option(names + " " + setting.label, setting.description + byDefault));
+    }
+    configFile =
+        syntax.option(
+            "-c --config-file FILE", "Read this after /etc/coolock, ~/.coolock and ~/coolock.");
+  }
+
+  /** Reads the usual files where they exist, then the one named by -c, then the parsed options. */
+  void load() {
+    String home =
+        Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    for (String file : List.of("/etc/coolock", home + "/.coolock", home + "/coolock")) {
+      if (new File(file).isFile() && !isThisProgram(new File(file))) {
+        values.putAll(ConfigFile.read(file));
+      }
+    }
+    configFile.text().map(ConfigFile::read).ifPresent(values::putAll);
+    options.forEach(
+        (setting, option) ->
+            option.text().ifPresent(value -> values.put(setting, setting.checked(value, "--"))));
+    if (!values.containsKey(Setting.COORDINATION_BACKEND)) {
+      throw Failure.usage("no backend: give -b URI, or coordination-backend in a config file");
+    }
+  }
+
+  String text(Setting setting) {
+    return values.getOrDefault(setting, setting.byDefault);
+  }
+
+  long number(Setting setting) {
+    return Long.parseLong(text(setting));
+  }
+
+  Duration seconds(Setting setting) {
+    return Duration.ofSeconds(number(setting));
+  }
+
+  /** A link to the launcher is a natural thing to keep as ~/coolock. */
+  private static boolean isThisProgram(File file) {
+    try {
+      return Files.isSameFile(file.toPath(), Path.of(Launcher.script("../bin/coolock")));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

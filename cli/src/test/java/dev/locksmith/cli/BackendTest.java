@@ -1,0 +1,46 @@
+package dev.locksmith.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.spi.StoreUri;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+class BackendTest {
+  @Test
+  void optionWinsOverTheEnvironmentAndThatOverTheDefault() {
+    assertThat(given("-b", "memory:").uri("file:")).isEqualTo("memory:");
+    assertThat(given("--address", "db:1").uri("file:")).isEqualTo("locksmith://db:1");
+    assertThat(given().uri("file:")).isEqualTo("file:");
+    assertThat(given().uri("")).isEqualTo("locksmith://localhost:9000");
+  }
+
+  @Test
+  void certificatesTurnOnTlsWhateverTheirFilesAreCalled() {
+    Backend backend = given("--ca-cert", "a&b=+ %.pem", "--cert", "c@d", "--private-key", "/k");
+
+    StoreUri uri = StoreUri.parse(backend.uri(""));
+
+    assertThat(uri).hasToString("locksmiths://localhost:9000");
+    assertThat(uri.option("ca")).contains("a&b=+ %.pem");
+    assertThat(uri.option("cert")).contains("c@d");
+    assertThat(uri.option("key")).contains("/k");
+  }
+
+  @Test
+  void certificatesAreNeverIgnored() {
+    assertThatThrownBy(() -> given("-b", "locksmith://db", "--ca-cert", "ca").uri(""))
+        .hasMessageContaining("locksmiths://");
+    assertThatThrownBy(() -> given("--ca-cert", "ca").uri("locksmith://db"))
+        .hasMessageContaining("--address");
+  }
+
+  private static Backend given(String... arguments) {
+    Syntax syntax = new Syntax(() -> 0, "");
+    Backend backend = new Backend(syntax);
+    new CommandLine(syntax.spec()).parseArgs(arguments);
+    return backend;
+  }
+}
