@@ -46,6 +46,7 @@ public final class Backend {
   @Nullable Restart restart;
   int manyNames = 1000;
   Duration ttl = Duration.ofSeconds(2);
+  Duration stagger = Duration.ofMillis(150);
 
   private Backend(List<Integer> ports, Function<List<Address>, String> uriThrough) {
     this.ports = List.copyOf(ports);
@@ -97,6 +98,12 @@ public final class Backend {
   /** Sets the ttl that is waited out, by default 2 s. A store that stalls for 1 s needs more. */
   public Backend ttl(Duration ttl) {
     this.ttl = ttl;
+    return this;
+  }
+
+  /** Sets the gap between the starts of scenarios, by default 150 ms. A slow store needs more. */
+  public Backend stagger(Duration gap) {
+    stagger = gap;
     return this;
   }
 

@@ -23,9 +23,6 @@ import org.opentest4j.TestAbortedException;
 final class ScenarioRun {
   private static final Duration LONGEST = Duration.ofMinutes(4);
 
-  /** Keeps the scenarios from all connecting at once. */
-  private static final Duration STAGGER = Duration.ofMillis(150);
-
   private final Method method;
   private final Scenario scenario;
   private final CompletableFuture<Optional<Throwable>> failure = new CompletableFuture<>();
@@ -55,7 +52,7 @@ final class ScenarioRun {
       ScenarioRun next = runs.get(i);
       runs.subList(0, i).stream().filter(next::mustFollow).forEach(run -> run.failure.join());
       next.start(backend);
-      LockSupport.parkNanos(STAGGER.toNanos());
+      LockSupport.parkNanos(backend.stagger.toNanos());
     }
   }
 
