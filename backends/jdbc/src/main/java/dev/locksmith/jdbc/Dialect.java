@@ -1,0 +1,56 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.Finding;
+import dev.locksmith.spi.StoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** What differs between the servers, for one table. It uses nothing of any particular driver. */
+interface Dialect {
+  static Dialect of(Connection connection, TableName table) throws SQLException, StoreException {
+    String product = connection.getMetaData().getDatabaseProductName();
+    return switch (product) {
+      case "PostgreSQL" -> new PostgresDialect(table);
+      case "MySQL", "MariaDB" -> new MySqlDialect(table);
+      default ->
+          throw StoreException.refusal(
+              "the database is " + product + ", but locks need PostgreSQL, MySQL or MariaDB", null);
+    };
+  }
+
+  /** Returns the table's name, quoted. */
+  String table();
+
+  /** Returns the expression for the server's time, in microseconds since 1970 in UTC. */
+  String now();
+
+  /** Returns the expression that is true on a replica. */
+  String readOnly();
+
+  /** Returns the expression that is true if a crash can undo one of our commits. */
+  String forgetful();
+
+  /** Returns the statement that creates the table, on one line. */
+  String createTable();
+
+  boolean hasTable(Connection connection) throws SQLException;
+
+  /** Runs an UPDATE, and says whether it changed a row. */
+  boolean update(Connection connection, String sql, Object... values) throws SQLException;
+
+  /** Runs an INSERT, and says whether it added a row. A duplicate key is no error. */
+  boolean insert(Connection connection, String sql, Object... values) throws SQLException;
+
+  /** Returns a time for which a forgetful server has been running at least. */
+  default Optional<Duration> uptime(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Tells waiters that the lock may be free, where the server can. */
+  default void announce(Connection connection, String name) throws SQLException {}
+
+  List<Finding> inspect(Connection connection) throws SQLException;
+}

@@ -1,0 +1,205 @@
+package dev.locksmith.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements on the table, which has one row for each name. Every write carries its whole
+ * condition, so none depends on the isolation level or on what an earlier read saw.
+ */
+final class LockTable {
+  static final int FORMAT = 1;
+
+  /** A name's row, if it has one, with the server's time and whether a crash can undo a commit. */
+  record Reading(@Nullable LockRow row, long now, boolean forgetful) {}
+
+  /** The server's clock must step back by more than this to lower a pruned name's token. */
+  private static final Duration KEEP_IDLE_ROWS = Duration.ofMinutes(10);
+
+  private static final String FREE = "lease_ends_at <= {now} AND hold_ends_at <= {now}";
+  private static final String LEASED = "name = ? AND claim = ? AND lease_ends_at > {now}";
+  private static final String IDLE =
+      "format = %d AND %s AND token < {now} - %d".formatted(FORMAT, FREE, micros(KEEP_IDLE_ROWS));
+
+  private final Dialect dialect;
+  private final StoreSettings settings;
+
+  LockTable(Dialect dialect, StoreSettings settings) {
+    this.dialect = dialect;
+    this.settings = settings;
+  }
+
+  /** Names and owners are bytes, which no collation folds and no encoding refuses. */
+  static String definition(String table, String bytesType) {
+    return ("CREATE TABLE IF NOT EXISTS %1$s (name %2$s PRIMARY KEY, format smallint NOT NULL,"
+            + " claim varchar(36) NOT NULL, owner %2$s NOT NULL, token bigint NOT NULL,"
+            + " granted_at bigint NOT NULL, lease_ends_at bigint NOT NULL,"
+            + " hold_ends_at bigint NOT NULL, revoked boolean NOT NULL)")
+        .formatted(table, bytesType);
+  }
+
+  /** Fails on a replica, whose answer may be stale. */
+  Reading read(Connection connection, String name) throws SQLException, StoreException {
+    Reading reading =
+        Sql.query(
+                connection,
+                expand(
+                    ("SELECT %s, {now} AS server_time, %s AS is_replica, %s AS is_forgetful"
+                            + " FROM (SELECT 1 AS one) one LEFT JOIN {table} ON name = ?")
+                        .formatted(LockRow.COLUMNS, dialect.readOnly(), dialect.forgetful())),
+                row -> {
+                  if (row.getBoolean("is_replica")) {
+                    throw new SQLException(
+                        "the server is read-only; locks need the primary", "25006");
+                  }
+                  return new Reading(
+                      row.getBytes("name") == null ? null : LockRow.read(row),
+                      row.getLong("server_time"),
+                      row.getBoolean("is_forgetful"));
+                },
+                bytes(name))
+            .get(0);
+    if (reading.row() != null) {
+      requireKnownFormat(reading.row());
+    }
+    return reading;
+  }
+
+  List<LockRow> taken(Connection connection) throws SQLException, StoreException {
+    String sql = "SELECT " + LockRow.COLUMNS + ", {now} AS server_time FROM {table}";
+    List<LockRow> rows =
+        Sql.query(connection, expand(sql + " WHERE NOT (" + FREE + ")"), LockRow::read);
+    for (LockRow row : rows) {
+      requireKnownFormat(row);
+    }
+    return rows;
+  }
+
+  /**
+   * Grants a lock that was read as free, unless a rival came first. A statement that arrives after
+   * its sender has given up grants nothing: it would strand the lock, or revive a pruned token.
+   */
+  OptionalLong grant(Connection connection, Claim claim, Reading seen) throws SQLException {
+    LockRow row = seen.row();
+    long token = row == null ? seen.now() : Math.max(row.token() + 1, seen.now());
+    long latest = seen.now() + micros(StoreSettings.STEP_TIMEOUT);
+    byte[] name = bytes(claim.name());
+    byte[] owner = bytes(settings.owner());
+    long ttl = micros(settings.ttl());
+    boolean granted;
+    if (row == null) {
+      String sql =
+          "INSERT INTO {table} ("
+              + LockRow.COLUMNS
+              + ")"
+              + " SELECT ?, ?, ?, ?, ?, {now}, {now} + ?, 0, FALSE"
+              + " FROM (SELECT 1 AS one) one WHERE {now} < ?";
+      granted =
+          dialect.insert(
+              connection, expand(sql), name, FORMAT, claim.id(), owner, token, ttl, latest);
+    } else {
+      String sql =
+          "UPDATE {table} SET claim = ?, owner = ?, token = ?, granted_at = {now},"
+              + " lease_ends_at = {now} + ?, hold_ends_at = 0, revoked = FALSE"
+              + " WHERE name = ? AND token = ? AND {now} < ? AND "
+              + FREE;
+      granted = update(connection, sql, claim.id(), owner, token, ttl, name, row.token(), latest);
+    }
+    return granted ? OptionalLong.of(token) : OptionalLong.empty();
+  }
+
+  boolean renew(Connection connection, Claim claim) throws SQLException {
+    // Renewals may overtake each other, and some drivers count only rows that really change.
+    return update(
+        connection,
+        "UPDATE {table} SET lease_ends_at = GREATEST(lease_ends_at + 1, {now} + ?)"
+            + " WHERE NOT revoked AND "
+            + LEASED,
+        micros(settings.ttl()),
+        bytes(claim.name()),
+        claim.id());
+  }
+
+  boolean hold(Connection connection, Claim claim, Duration time) throws SQLException {
+    return update(
+        connection,
+        "UPDATE {table} SET hold_ends_at = {now} + ? WHERE NOT revoked AND " + LEASED,
+        micros(time),
+        bytes(claim.name()),
+        claim.id());
+  }
+
+  boolean release(Connection connection, Claim claim) throws SQLException {
+    // Not the present time: in MySQL, a renewal that began a moment ago would find the lease live.
+    return update(
+        connection,
+        "UPDATE {table} SET lease_ends_at = 0 WHERE " + LEASED,
+        bytes(claim.name()),
+        claim.id());
+  }
+
+  boolean revoke(Connection connection, String name, long token) throws SQLException {
+    return update(
+        connection,
+        "UPDATE {table} SET revoked = TRUE, hold_ends_at = 0 WHERE name = ? AND token = ?",
+        bytes(name),
+        token);
+  }
+
+  /** Deletes some idle rows whose names come after the given one, and returns those names. */
+  List<byte[]> prune(Connection connection, byte[] after, int most) throws SQLException {
+    // Found first, because a scanning DELETE would lock every row in MySQL.
+    List<byte[]> names =
+        Sql.query(
+            connection,
+            expand(
+                "SELECT name FROM {table} WHERE name > ? AND " + IDLE + " ORDER BY name LIMIT ?"),
+            row -> row.getBytes(1),
+            after,
+            most);
+    if (!names.isEmpty()) {
+      String slots = String.join(", ", Collections.nCopies(names.size(), "?"));
+      Sql.update(
+          connection,
+          expand("DELETE FROM {table} WHERE name IN (" + slots + ") AND " + IDLE),
+          names.toArray());
+    }
+    return names;
+  }
+
+  private void requireKnownFormat(LockRow row) throws StoreException {
+    if (row.format() != FORMAT) {
+      throw StoreException.refusal(
+          "the table %s has a lock in format %d, and this release reads %d: upgrade Locksmith"
+              .formatted(dialect.table(), row.format(), FORMAT),
+          null);
+    }
+  }
+
+  private boolean update(Connection connection, String sql, Object... values) throws SQLException {
+    return dialect.update(connection, expand(sql), values);
+  }
+
+  private String expand(String sql) {
+    return sql.replace("{now}", dialect.now()).replace("{table}", dialect.table());
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  private static long micros(Duration time) {
+    return TimeUnit.MICROSECONDS.convert(time);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.Finding;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The SQL that MySQL and MariaDB have in common. */
+final class MySqlDialect implements Dialect {
+  private static final int DUPLICATE_KEY = 1062;
+
+  private final TableName table;
+
+  MySqlDialect(TableName table) {
+    this.table = table;
+  }
+
+  @Override
+  public String table() {
+    return table.quoted("`");
+  }
+
+  @Override
+  public String now() {
+    return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(6))";
+  }
+
+  /** Servers give this setting as a number or as a word. */
+  @Override
+  public String readOnly() {
+    return "CONCAT(@@global.read_only) NOT IN ('0', 'OFF')";
+  }
+
+  /** MariaDB's 3 flushes at commit too. */
+  @Override
+  public String forgetful() {
+    return "@@global.innodb_flush_log_at_trx_commit IN (0, 2)";
+  }
+
+  @Override
+  public String createTable() {
+    return LockTable.definition(table(), "varbinary(254)") + " ENGINE=InnoDB";
+  }
+
+  @Override
+  public boolean hasTable(Connection connection) throws SQLException {
+    return !engine(connection).isEmpty();
+  }
+
+  @Override
+  public boolean update(Connection connection, String sql, Object... values) throws SQLException {
+    return Sql.update(connection, sql, values) > 0;
+  }
+
+  @Override
+  public boolean insert(Connection connection, String sql, Object... values) throws SQLException {
+    try {
+      return update(connection, sql, values);
+    } catch (SQLException e) {
+      if (e.getErrorCode() == DUPLICATE_KEY) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Optional<Duration> uptime(Connection connection) throws SQLException {
+    // The difference of two whole seconds can be almost one too many.
+    return Sql.query(connection, "SHOW GLOBAL STATUS LIKE 'Uptime'", row -> row.getLong(2)).stream()
+        .findFirst()
+        .map(seconds -> Duration.ofSeconds(seconds - 1));
+  }
+
+  @Override
+  public List<Finding> inspect(Connection connection) throws SQLException {
+    Map<String, String> settings = new HashMap<>();
+    Sql.query(
+            connection, "SHOW VARIABLES", row -> Map.entry(row.getString(1), "" + row.getString(2)))
+        .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    List<Finding> findings = new ArrayList<>();
+    if (!engine(connection).equals(List.of("InnoDB"))) {
+      findings.add(
+          Finding.caution(
+              "the table " + table() + " is not InnoDB, so a crash or restart can lose a held lock",
+              "run ALTER TABLE " + table() + " ENGINE=InnoDB"));
+    }
+    if (List.of("0", "2").contains(settings.getOrDefault("innodb_flush_log_at_trx_commit", ""))) {
+      findings.add(
+          Finding.caution(
+              "commits do not wait for the disk, so a crash can lose the last second's locks and"
+                  + " timed holds, and no lock is granted for 10 s or a ttl after each start",
+              "set innodb_flush_log_at_trx_commit = 1"));
+    }
+    if ("ON".equals(settings.get("log_bin"))) {
+      if (!"1".equals(settings.get("sync_binlog"))) {
+        findings.add(
+            Finding.caution(
+                "the binary log is not flushed at each commit, so a power cut can lose a held lock",
+                "set sync_binlog = 1"));
+      }
+      findings.add(
+          Finding.caution(
+              "the server keeps a binary log: if it has replicas, a failover can lose a held lock,"
+                  + " also after semi-synchronous replication has timed out",
+              "promote only a replica that has every commit, or wait a ttl before it takes writes"));
+    }
+    if ("ON".equals(settings.get("wsrep_on")) && "0".equals(settings.get("wsrep_sync_wait"))) {
+      findings.add(
+          Finding.unsafe(
+              "this Galera node answers from stale data, so a free lock can seem busy",
+              "set wsrep_sync_wait = 7, and send all clients to one node"));
+    }
+    return findings;
+  }
+
+  /** Gives nothing if there is no such table. */
+  private List<String> engine(Connection connection) throws SQLException {
+    return Sql.query(
+        connection,
+        "SELECT COALESCE(engine, '') FROM information_schema.tables"
+            + " WHERE table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND table_name = ?",
+        row -> row.getString(1),
+        table.schema(),
+        table.unqualified());
+  }
+}

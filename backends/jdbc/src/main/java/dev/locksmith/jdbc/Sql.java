@@ -1,0 +1,53 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.spi.StoreSettings;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs statements with parameters. */
+final class Sql {
+  /** Ends before the socket's timeout, so that abandoned statements don't pile up on the server. */
+  private static final int TIMEOUT_SECONDS = (int) StoreSettings.STEP_TIMEOUT.toSeconds() - 1;
+
+  /** Reads the current row. */
+  interface Reader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private Sql() {}
+
+  static <T> List<T> query(Connection connection, String sql, Reader<T> reader, Object... values)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      return rows(bind(statement, values), reader);
+    }
+  }
+
+  static int update(Connection connection, String sql, Object... values) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      return bind(statement, values).executeUpdate();
+    }
+  }
+
+  static PreparedStatement bind(PreparedStatement statement, Object... values) throws SQLException {
+    statement.setQueryTimeout(TIMEOUT_SECONDS);
+    for (int i = 0; i < values.length; i++) {
+      statement.setObject(i + 1, values[i]);
+    }
+    return statement;
+  }
+
+  static <T> List<T> rows(PreparedStatement statement, Reader<T> reader) throws SQLException {
+    List<T> rows = new ArrayList<>();
+    try (ResultSet results = statement.executeQuery()) {
+      while (results.next()) {
+        rows.add(reader.read(results));
+      }
+    }
+    return rows;
+  }
+}

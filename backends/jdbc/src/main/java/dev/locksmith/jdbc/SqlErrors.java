@@ -1,0 +1,82 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.spi.StoreException;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Sorts errors by PostgreSQL's SQLSTATE or MySQL's number. PostgreSQL's number is always 0. */
+final class SqlErrors {
+  private static final Set<String> CONFLICT_STATES = Set.of("40001", "40P01");
+
+  /** A changed snapshot, and a deadlock. */
+  private static final Set<Integer> CONFLICT_NUMBERS = Set.of(1020, 1213);
+
+  /** Bad credentials, no such database or schema, and missing rights or columns. */
+  private static final Set<String> REFUSAL_CLASSES = Set.of("28", "3D", "3F", "42");
+
+  /** A host that is not allowed, an expired password, TLS required, and a locked account. */
+  private static final Set<Integer> REFUSAL_NUMBERS = Set.of(1130, 1820, 1862, 3118, 3159, 4151);
+
+  /** Limits on one user's connections, which pass although they are of class 42. */
+  private static final Set<Integer> OVERLOAD_NUMBERS = Set.of(1203, 1226);
+
+  /** PgBouncer and the drivers report these with the same state as a broken connection. */
+  private static final Pattern REFUSAL_TEXT =
+      Pattern.compile(
+          "authentication failed|no password was provided|no such database|could not be verified"
+              + "|hostname verification failed|does not support SSL|ssl not enabled"
+              + "|root certificate file|public key is not available|Self signed certificates");
+
+  private SqlErrors() {}
+
+  /** Says whether the statement lost a race, and so changed nothing. */
+  static boolean isConflict(SQLException e) {
+    return CONFLICT_STATES.contains(state(e)) || CONFLICT_NUMBERS.contains(e.getErrorCode());
+  }
+
+  /** MySQL tells a user without rights on a table only that, whether or not it exists. */
+  static boolean mayBeMissingTable(SQLException e) {
+    return state(e).equals("42P01") || state(e).equals("42S02") || e.getErrorCode() == 1142;
+  }
+
+  static boolean isRefusal(SQLException e) {
+    for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+      if (cause instanceof CertificateException) {
+        return true;
+      }
+    }
+    return (REFUSAL_CLASSES.stream().anyMatch(state(e)::startsWith)
+            && !OVERLOAD_NUMBERS.contains(e.getErrorCode()))
+        || REFUSAL_NUMBERS.contains(e.getErrorCode())
+        || REFUSAL_TEXT.matcher(describe(e)).find();
+  }
+
+  static StoreException translate(String server, SQLException e) {
+    String message = server + ": " + describe(e);
+    return isRefusal(e) ? StoreException.refusal(message, e) : StoreException.outage(message, e);
+  }
+
+  /** Gives one line, with the root cause where the driver's own words leave it out. */
+  static String describe(SQLException e) {
+    Throwable root = e;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String text = firstLine(e);
+    return text.contains(firstLine(root)) ? text : text + " (" + firstLine(root) + ")";
+  }
+
+  private static String firstLine(Throwable failure) {
+    return Objects.requireNonNullElse(failure.getMessage(), "")
+        .lines()
+        .findFirst()
+        .orElse(failure.getClass().getSimpleName());
+  }
+
+  private static String state(SQLException e) {
+    return Objects.requireNonNullElse(e.getSQLState(), "");
+  }
+}

@@ -1,0 +1,20 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.testservers.StoreServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+class PostgresContractTest extends SqlContract {
+  @Override
+  TestDatabase startDatabase() throws Exception {
+    StoreServer server = StoreServer.prepare("postgres");
+    Path rules =
+        Files.writeString(
+            server.dir().resolve("hba.conf"),
+            """
+            host all postgres 127.0.0.1/32 trust
+            host all all 127.0.0.1/32 scram-sha-256
+            """);
+    return TestDatabase.on(server.launch("-c", "hba_file=" + rules).awaitReady(), true);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.locksmith.jdbc;
+
+import dev.locksmith.testservers.StoreServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+import org.mariadb.jdbc.MariaDbDataSource;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** A running server, and its administrator's way into the database {@code app}. */
+record TestDatabase(StoreServer server, boolean isPostgres) implements AutoCloseable {
+  private static final AtomicInteger TABLES = new AtomicInteger();
+
+  static TestDatabase start(String kind, String... arguments) throws SQLException {
+    return on(StoreServer.start(kind, arguments), kind.equals("postgres"));
+  }
+
+  static TestDatabase on(StoreServer server, boolean isPostgres) throws SQLException {
+    TestDatabase database = new TestDatabase(server, isPostgres);
+    try (Connection connection = DriverManager.getConnection(database.jdbcUrl(""))) {
+      Sql.update(connection, "CREATE DATABASE app");
+    }
+    return database;
+  }
+
+  static String newTable() {
+    return "locks_" + TABLES.incrementAndGet();
+  }
+
+  /** TLS is off because handshakes are slow where MySQL runs under emulation. */
+  String uri(Object address, String table) {
+    String form =
+        isPostgres
+            ? "postgresql://postgres@%s/app?table=%s"
+            : "mysql://root@%s/app?table=%s&sslMode=DISABLED";
+    return form.formatted(address, table);
+  }
+
+  String uri(String table) {
+    return uri(server.address(), table);
+  }
+
+  String uriAs(String credentials, String options) {
+    return "%s://%s@%s/app?%s"
+        .formatted(isPostgres ? "postgres" : "mysql", credentials, server.address(), options);
+  }
+
+  DataSource dataSource() throws SQLException {
+    if (!isPostgres) {
+      return new MariaDbDataSource(jdbcUrl("app"));
+    }
+    PGSimpleDataSource source = new PGSimpleDataSource();
+    source.setUrl(jdbcUrl("app"));
+    return source;
+  }
+
+  void execute(String... statements) throws SQLException {
+    try (Connection connection = dataSource().getConnection();
+        Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  List<String> query(String sql) throws SQLException {
+    try (Connection connection = dataSource().getConnection()) {
+      return Sql.query(connection, sql, row -> row.getString(1));
+    }
+  }
+
+  /** Makes a user who can connect, and do no more. */
+  void createUser(String name, String password) throws SQLException {
+    if (isPostgres) {
+      execute("CREATE USER %s PASSWORD '%s'".formatted(name, password));
+    } else {
+      execute(
+          "CREATE USER %s IDENTIFIED BY '%s'".formatted(name, password),
+          "GRANT SHOW VIEW ON app.* TO " + name);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  private String jdbcUrl(String database) {
+    String form =
+        isPostgres ? "jdbc:postgresql://%s/%s?user=postgres" : "jdbc:mariadb://%s/%s?user=root";
+    return form.formatted(server.address(), database);
+  }
+}
