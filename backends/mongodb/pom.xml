@@ -10,13 +10,23 @@
   </parent>
 
   <artifactId>locksmith-mongodb</artifactId>
-  <description>The mongodb backend</description>
+  <description>Locks in a MongoDB collection, which mongo-lock's clients can share</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-tls</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+      <version>5.15.0</version>
     </dependency>
     <dependency>
       <groupId>dev.locksmith</groupId>
@@ -28,6 +38,11 @@
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-test-servers</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,0 +1,177 @@
+package dev.locksmith.mongodb;
+
+import static com.mongodb.client.model.Aggregates.match;
+import static com.mongodb.client.model.Aggregates.project;
+import static com.mongodb.client.model.Aggregates.replaceWith;
+import static com.mongodb.client.model.Filters.and;
+import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Filters.expr;
+import static com.mongodb.client.model.Filters.type;
+
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.FindOneAndUpdateOptions;
+import com.mongodb.client.model.ReturnDocument;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.bson.BsonType;
+import org.bson.Document;
+import org.bson.conversions.Bson;
+
+/**
+ * The operations on the lock documents, each atomic and judged by the server's clock. {@code
+ * expiryTime} is always the later of the lease's end and the timed hold's, so that mongo-lock
+ * respects both.
+ */
+final class LockCollection {
+  private static final String NOW = "$$NOW";
+  private static final String LEASE_ENDS = "locksmith.leaseEnds";
+  private static final String HOLD_ENDS = "locksmith.holdEnds";
+  private static final String TOKEN = "locksmith.token";
+  private static final String REVOKED = "locksmith.revoked";
+  private static final String FORMAT = "locksmith.format";
+
+  /** Not the present time, which a renewal that began a moment ago would see as the future. */
+  private static final Instant OVER = Instant.EPOCH;
+
+  private static final Document SET_EXPIRY =
+      new Document(
+          "$set", new Document("expiryTime", call("$max", "$" + LEASE_ENDS, "$" + HOLD_ENDS)));
+
+  private static final Document LEASE_LASTS = call("$gt", "$" + LEASE_ENDS, NOW);
+
+  /** What an upsert starts from: an {@code _id} alone. */
+  private static final Document IS_NEW =
+      Document.parse("{$eq: [{$size: {$objectToArray: '$$ROOT'}}, 1]}");
+
+  private static final Document HAS_EXPIRED =
+      call(
+          "$and",
+          call("$eq", call("$type", "$expiryTime"), "date"),
+          call("$lte", "$expiryTime", NOW),
+          call("$eq", call("$ifNull", "$" + FORMAT, LockDocument.FORMAT), LockDocument.FORMAT));
+
+  private final MongoCollection<Document> locks;
+  private final StoreSettings settings;
+
+  LockCollection(MongoCollection<Document> locks, StoreSettings settings) {
+    this.locks = locks;
+    this.settings = settings;
+  }
+
+  /**
+   * Takes the document if it is missing or expired, and returns it either way. An upsert allows no
+   * clock in its filter, so the update decides.
+   */
+  LockDocument take(Claim claim) throws StoreException {
+    Document leaseEnds = fromNow(settings.ttl());
+    Document taken =
+        new Document("_id", "$_id")
+            .append("owner", literal(claim.id()))
+            .append("timeCreated", NOW)
+            .append("expiryTime", leaseEnds)
+            .append(
+                "locksmith",
+                new Document("format", LockDocument.FORMAT)
+                    .append("label", literal(settings.owner()))
+                    .append("token", 0L)
+                    .append("leaseEnds", leaseEnds)
+                    .append("holdEnds", OVER)
+                    .append("revoked", false));
+    Document after =
+        locks.findOneAndUpdate(
+            eq(claim.name()),
+            List.of(replaceWith(call("$cond", call("$or", IS_NEW, HAS_EXPIRED), taken, "$$ROOT"))),
+            new FindOneAndUpdateOptions()
+                .upsert(true)
+                .returnDocument(ReturnDocument.AFTER)
+                .projection(LockDocument.PROJECTION));
+    return LockDocument.read(Objects.requireNonNull(after));
+  }
+
+  /** Stores the token and restarts the ttl, if the document has been ours since it was read. */
+  boolean confirm(Claim claim, LockDocument taken, long token) {
+    return update(
+        and(renewable(claim), eq("timeCreated", taken.timeCreated()), eq(TOKEN, taken.token())),
+        renewal().append(TOKEN, token));
+  }
+
+  boolean renew(Claim claim) {
+    return update(renewable(claim), renewal());
+  }
+
+  boolean hold(Claim claim, Duration time) {
+    return update(renewable(claim), new Document(HOLD_ENDS, time.isZero() ? OVER : fromNow(time)));
+  }
+
+  /** Deletes the document, as mongo-lock does, unless a timed hold needs it. */
+  boolean release(Claim claim) {
+    Bson unheld = and(leased(claim), expr(call("$lte", "$" + HOLD_ENDS, NOW)));
+    return locks.deleteOne(unheld).getDeletedCount() > 0
+        || update(leased(claim), new Document(LEASE_ENDS, OVER));
+  }
+
+  void revoke(String name, long token) {
+    update(
+        and(eq(name), eq(FORMAT, LockDocument.FORMAT), eq(TOKEN, token)),
+        new Document(REVOKED, true).append(HOLD_ENDS, OVER));
+  }
+
+  /** Returns the locks that are taken, among those that the filter selects. */
+  List<LockDocument> taken(Bson filter) throws StoreException {
+    Bson lasting =
+        and(filter, type("expiryTime", BsonType.DATE_TIME), expr(call("$gt", "$expiryTime", NOW)));
+    List<LockDocument> taken = new ArrayList<>();
+    for (Document document :
+        locks
+            .aggregate(List.of(match(lasting), project(LockDocument.PROJECTION)))
+            .into(new ArrayList<>())) {
+      taken.add(LockDocument.read(document));
+    }
+    return taken;
+  }
+
+  /** Deletes what our crashed holders and finished timed holds have left. */
+  void prune() {
+    locks.deleteMany(and(eq(FORMAT, LockDocument.FORMAT), expr(HAS_EXPIRED)));
+  }
+
+  private boolean update(Bson filter, Document fields) {
+    return locks
+            .updateOne(filter, List.of(new Document("$set", fields), SET_EXPIRY))
+            .getMatchedCount()
+        > 0;
+  }
+
+  /** Renewals may overtake each other, and the earlier must not shorten the lease. */
+  private Document renewal() {
+    return new Document(LEASE_ENDS, call("$max", "$" + LEASE_ENDS, fromNow(settings.ttl())));
+  }
+
+  private static Bson leased(Claim claim) {
+    return and(eq(claim.name()), eq("owner", claim.id()), expr(LEASE_LASTS));
+  }
+
+  private static Bson renewable(Claim claim) {
+    return and(leased(claim), eq(REVOKED, false));
+  }
+
+  /** The server rounds its time down, and nothing may end early. */
+  private static Document fromNow(Duration time) {
+    return call("$add", NOW, time.toMillis() + 1);
+  }
+
+  /** In a pipeline, text that starts with a dollar sign would name a field. */
+  private static Document literal(String text) {
+    return new Document("$literal", text);
+  }
+
+  private static Document call(String operator, Object... arguments) {
+    return new Document(operator, List.of(arguments));
+  }
+}

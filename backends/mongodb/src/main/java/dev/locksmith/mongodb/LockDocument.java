@@ -1,0 +1,93 @@
+package dev.locksmith.mongodb;
+
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock's document as it was at {@code now}, by the server's clock. The first four parts are
+ * mongo-lock's; {@code grant} is the field {@code locksmith}, which its documents lack.
+ */
+record LockDocument(
+    String name,
+    String owner,
+    Instant timeCreated,
+    Instant expiryTime,
+    @Nullable Grant grant,
+    Instant now) {
+
+  static final int FORMAT = 1;
+
+  /** Selects what {@link #read} needs. */
+  static final Document PROJECTION =
+      Document.parse("{owner: 1, timeCreated: 1, expiryTime: 1, locksmith: 1, now: '$$NOW'}");
+
+  /** The token is 0 until the grant is confirmed. */
+  record Grant(String label, long token, Instant holdEnds, boolean revoked) {}
+
+  static LockDocument read(Document document) throws StoreException {
+    Document ours = document.get("locksmith", Document.class);
+    if (ours != null) {
+      requireKnownFormat(ours);
+    }
+    if (!(document.get("_id") instanceof String name
+        && document.get("owner") instanceof String owner
+        && document.get("timeCreated") instanceof Date created
+        && document.get("expiryTime") instanceof Date expiry)) {
+      throw StoreException.refusal(
+          "the MongoDB collection has a document that is no lock of Locksmith or mongo-lock:"
+              + " choose another with the option collection",
+          null);
+    }
+    Grant grant =
+        ours == null
+            ? null
+            : new Grant(
+                ours.getString("label"),
+                ours.get("token", Number.class).longValue(),
+                ours.getDate("holdEnds").toInstant(),
+                ours.getBoolean("revoked"));
+    return new LockDocument(
+        name,
+        owner,
+        created.toInstant(),
+        expiry.toInstant(),
+        grant,
+        document.getDate("now").toInstant());
+  }
+
+  static void requireKnownFormat(Document versioned) throws StoreException {
+    if (!(versioned.get("format") instanceof Number format && format.intValue() == FORMAT)) {
+      throw StoreException.refusal(
+          "MongoDB has a document in format %s, and this release reads %d: upgrade Locksmith"
+              .formatted(versioned.get("format"), FORMAT),
+          null);
+    }
+  }
+
+  boolean belongsTo(Claim claim) {
+    return grant != null && !grant.revoked() && owner.equals(claim.id());
+  }
+
+  long token() {
+    return grant == null ? 0 : grant.token();
+  }
+
+  Duration remaining() {
+    return Duration.between(now, expiryTime);
+  }
+
+  /** Nothing renews a lock of mongo-lock, so all of its time counts as a timed hold. */
+  LockInfo describe() {
+    Duration age = Duration.between(timeCreated, now);
+    return grant == null
+        ? LockInfo.exclusive(name, owner, 0, age, remaining())
+        : LockInfo.exclusive(
+            name, grant.label(), token(), age, Duration.between(now, grant.holdEnds()));
+  }
+}

@@ -1,0 +1,170 @@
+package dev.locksmith.mongodb;
+
+import com.mongodb.MongoException;
+import com.mongodb.client.model.Filters;
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The storage steps on MongoDB. */
+final class MongoStore implements BlockingStore {
+  private static final int DUPLICATE_KEY = 11000;
+  private static final long PRUNE_EVERY = TimeUnit.MINUTES.toNanos(1);
+  private static final Attempt OVERTAKEN =
+      Attempt.undecided("the lock's document keeps changing hands", Duration.ofMillis(4));
+
+  private final Deployment deployment;
+  private final StoreSettings settings;
+  private final LockCollection locks;
+  private final TokenCounters tokens;
+  private final DeletionStream deletions;
+
+  /** Due at the first release, so that short-lived processes do their share. */
+  private final AtomicLong pruneAt = new AtomicLong(System.nanoTime());
+
+  private MongoStore(Deployment deployment, StoreSettings settings) {
+    this.deployment = deployment;
+    this.settings = settings;
+    locks = new LockCollection(deployment.locks(), settings);
+    tokens = new TokenCounters(deployment.counters());
+    deletions = new DeletionStream(deployment.locks());
+  }
+
+  /** Takes over the deployment, and closes it if it fails. */
+  static MongoStore open(Deployment deployment, boolean evictable, StoreSettings settings)
+      throws StoreException {
+    try {
+      return deployment.run(
+          () -> {
+            new Inspection(deployment).requireUsable(evictable);
+            return new MongoStore(deployment, settings);
+          });
+    } catch (StoreException | RuntimeException e) {
+      deployment.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+    return deployment.run(
+        () -> {
+          try {
+            return attempt(claim, willWait);
+          } catch (MongoException e) {
+            if (e.getCode() == DUPLICATE_KEY) {
+              return OVERTAKEN;
+            }
+            throw e;
+          }
+        });
+  }
+
+  /**
+   * The token is drawn while the document is ours, and counts only if it still is afterwards. So
+   * every later holder draws later, and gets more.
+   */
+  private Attempt attempt(Claim claim, boolean willWait) throws StoreException {
+    AtomicBoolean refusedBefore = claim.state(AtomicBoolean.class, AtomicBoolean::new);
+    // Even a write that changes nothing waits for the journal, so a waiter looks first.
+    List<LockDocument> seen =
+        willWait && refusedBefore.get() ? locks.taken(Filters.eq(claim.name())) : List.of();
+    LockDocument document = seen.isEmpty() ? locks.take(claim) : seen.get(0);
+    refusedBefore.set(!document.belongsTo(claim));
+    if (refusedBefore.get()) {
+      return willWait && deletions.open() ? Attempt.busyFor(document.remaining()) : Attempt.busy();
+    }
+    long token = document.token() != 0 ? document.token() : tokens.next(claim.name());
+    return locks.confirm(claim, document, token) ? Attempt.granted(token) : OVERTAKEN;
+  }
+
+  @Override
+  public boolean renew(Claim claim, long token) throws StoreException {
+    return deployment.run(() -> locks.renew(claim));
+  }
+
+  @Override
+  public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+    return deployment.run(() -> locks.hold(claim, time));
+  }
+
+  @Override
+  public boolean release(Claim claim) throws StoreException {
+    boolean held = deployment.run(() -> locks.release(claim));
+    pruneIfDue();
+    return held;
+  }
+
+  @Override
+  public void revoke(String name, long token) throws StoreException {
+    deployment.run(
+        () -> {
+          if (token == 0
+              && locks.taken(Filters.eq(name)).stream().anyMatch(lock -> lock.grant() == null)) {
+            throw StoreException.refusal(
+                "a mongo-lock client holds the lock and would not notice an eviction: stop it, and"
+                    + " then delete its document or let that expire",
+                null);
+          }
+          locks.revoke(name, token);
+          return true;
+        });
+  }
+
+  @Override
+  public Optional<LockInfo> find(String name) throws StoreException {
+    return deployment.run(() -> locks.taken(Filters.eq(name))).stream()
+        .findFirst()
+        .map(LockDocument::describe);
+  }
+
+  @Override
+  public List<LockInfo> list() throws StoreException {
+    return deployment.run(() -> locks.taken(Filters.empty())).stream()
+        .map(LockDocument::describe)
+        .toList();
+  }
+
+  @Override
+  public List<Finding> inspect() throws StoreException {
+    return deployment.run(new Inspection(deployment)::findings);
+  }
+
+  @Override
+  public Watch watch(String name, Runnable changed) {
+    return deletions.watch(name, changed);
+  }
+
+  @Override
+  public Duration ttl() {
+    return settings.ttl();
+  }
+
+  @Override
+  public void close() {
+    deletions.close();
+    deployment.close();
+  }
+
+  private void pruneIfDue() {
+    long now = System.nanoTime();
+    long due = pruneAt.get();
+    if (now - due >= 0 && pruneAt.compareAndSet(due, now + PRUNE_EVERY)) {
+      try {
+        locks.prune();
+      } catch (MongoException e) {
+        // The release has succeeded, and expired documents can wait for the next sweep.
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.locksmith.mongodb;
+
+import static dev.locksmith.mongodb.TestMongo.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.locksmith.Lease;
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.Locks;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** A replica set of two, in which a majority is both. */
+class FailoverTest {
+  @Test
+  void aHolderOutlastsANewPrimaryAndNothingIsGrantedWithoutAMajority() throws Exception {
+    CompletableFuture<TestMongo> starting =
+        CompletableFuture.supplyAsync(() -> new TestMongo("mongo-rs"));
+    try (TestMongo one = new TestMongo("mongo-rs");
+        TestMongo other = starting.join()) {
+      one.command(
+          "{replSetInitiate: {_id: 'rs0', members: [{_id: 0, host: '%s'}, {_id: 1, host: '%s'}]}}"
+              .formatted(one.server.address(), other.server.address()));
+      await().atMost(PATIENCE).until(() -> one.isSecondary() || one.isPrimary());
+      await().atMost(PATIENCE).until(() -> other.isSecondary() || other.isPrimary());
+      promote(one);
+
+      String uri =
+          "mongodb://"
+              + other.server.address()
+              + "/app?replicaSet=rs0&w=1&readPreference=secondary";
+      try (Locks locks = Locks.builder(uri).ttl(Duration.ofSeconds(60)).build()) {
+        Lease before = locks.lock("job").tryAcquire(PATIENCE).orElseThrow();
+        promote(other);
+        await()
+            .atMost(PATIENCE)
+            .ignoreExceptions()
+            .untilAsserted(() -> before.holdFor(Duration.ZERO));
+        assertThat(locks.lock("job").tryAcquire()).isEmpty();
+        before.close();
+        assertThat(locks.lock("job").tryAcquire(PATIENCE).orElseThrow().token())
+            .isGreaterThan(before.token());
+
+        one.server.kill();
+        assertThatThrownBy(() -> locks.lock("another").tryAcquire(Duration.ofMillis(1)))
+            .isInstanceOf(LockUnavailableException.class);
+      }
+    }
+  }
+
+  private static void promote(TestMongo member) {
+    await()
+        .atMost(PATIENCE)
+        .ignoreExceptions()
+        .until(
+            () -> {
+              member.command("{replSetStepUp: 1}");
+              return member.isPrimary();
+            });
+  }
+}

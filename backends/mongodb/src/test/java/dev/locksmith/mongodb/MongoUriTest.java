@@ -1,0 +1,47 @@
+package dev.locksmith.mongodb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.locksmith.Locks;
+import dev.locksmith.spi.StoreUri;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MongoUriTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mongodb://a,b:1/db?REPLICASET=rs&w=0&collection=c | mongodb://a:27017,b:1/db?replicaSet=rs
+          mongodb://u:a+b%20c@[::1]/db?sslEnabled=true      | mongodb://u:a%2Bb%20c@[::1]:27017/db?tls=true
+          mongodb://a/db?tlsCAFile=ca.pem                   | mongodb://a:27017/db?tls=true
+          mongodb+srv://u:p@db.example.org/db?appName=x     | mongodb+srv://u:p@db.example.org/db?appName=x
+          """)
+  void theDriverGetsWhatItMustHonour(String uri, String forDriver) {
+    assertThat(new MongoUri(StoreUri.parse(uri)).forDriver()).isEqualTo(forDriver);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mongodb://u:hunter2@localhost                           | needs a database
+          mongodb://u:hunter2@localhost/a.b                       | databaseName
+          mongodb://u:hunter2@localhost/db?collection=            | collectionName
+          mongodb://u:hunter2@localhost/db?tlsInsecure=true       | no option "tlsInsecure"
+          mongodb://u:hunter2@localhost/db?tls=false&tlsCAFile=x  | both on and off
+          mongodb://u:hunter2@localhost/db?tlsCAFile=/no/ca.pem   | /no/ca.pem does not exist
+          mongodb://u:hunter2@localhost/db?authMechanism=guess    | authmechanism
+          mongodb://u@localhost/db                                | Password
+          mongodb+srv://u:hunter2@localhost:1/db                  | no port
+          """)
+  void aWrongUriIsExplainedWithoutItsPassword(String uri, String explanation) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Locks.connect(uri))
+        .withMessageContaining(explanation)
+        .withMessageNotContaining("hunter2");
+  }
+}

@@ -1,0 +1,109 @@
+package dev.locksmith.mongodb;
+
+import static dev.locksmith.mongodb.TestMongo.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.locksmith.Lease;
+import dev.locksmith.Locks;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.bson.Document;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** What differs on a replica set: change streams, recovery and journaling. */
+class ReplicaSetTest {
+  @AutoClose private static TestMongo mongo;
+
+  @BeforeAll
+  static void start() {
+    mongo = new TestMongo("mongo-rs");
+    mongo.command(
+        "{replSetInitiate: {_id: 'rs0', members: [{_id: 0, host: '"
+            + mongo.server.address()
+            + "'}]}}");
+    awaitPrimary();
+  }
+
+  @Test
+  void aReleaseByUsOrMongoLockWakesWatchersAlsoAfterADrop() throws Exception {
+    DeletionStream deletions = new DeletionStream(mongo.collection("watched"));
+    Semaphore wakes = new Semaphore(0);
+    deletions.watch("job", wakes::release);
+    try (Locks locks = Locks.connect(mongo.uriFor("watched"))) {
+      await().atMost(PATIENCE).until(deletions::open);
+      locks.lock("another").acquire().close();
+      locks.lock("job").acquire().close();
+      assertThat(wakes.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
+      assertThat(wakes.availablePermits()).isZero();
+
+      mongo.collection("watched").drop();
+      await().atMost(PATIENCE).pollInterval(Duration.ofMillis(10)).until(() -> !deletions.open());
+      await().atMost(PATIENCE).until(deletions::open);
+      MongoLockClient old = new MongoLockClient(mongo.collection("watched"));
+      old.lock("job", PATIENCE);
+      old.release("job");
+      assertThat(wakes.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
+    } finally {
+      deletions.close();
+    }
+  }
+
+  @Test
+  void aWaiterOpensAChangeStream() throws Exception {
+    try (Locks locks = Locks.connect(mongo.uriFor("awaited"))) {
+      Lease first = locks.lock("job").acquire();
+      CompletableFuture<Lease> second = locks.lock("job").acquireAsync();
+      String readers = "{currentOp: 1, op: 'getmore', ns: 'app.awaited'}";
+      await()
+          .atMost(PATIENCE)
+          .until(() -> !mongo.command(readers).getList("inprog", Document.class).isEmpty());
+      first.close();
+      assertThat(second).succeedsWithin(PATIENCE);
+    }
+  }
+
+  @Test
+  void aHolderOutlastsACrashAndItsWaiterFollows() throws Exception {
+    try (Locks locks = Locks.builder(mongo.uriFor("crashed")).ttl(Duration.ofSeconds(60)).build()) {
+      Lease first = locks.lock("job").acquire();
+      CompletableFuture<Lease> second = locks.lock("job").acquireAsync();
+      mongo.server.restart();
+      awaitPrimary();
+      await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> first.holdFor(Duration.ZERO));
+      assertThat(second).isNotDone();
+      first.close();
+      assertThat(second.get(60, TimeUnit.SECONDS).token()).isGreaterThan(first.token());
+    }
+  }
+
+  @Test
+  void inspectionNamesAMajorityThatSkipsTheJournal() {
+    try (Locks locks = Locks.connect(mongo.uriFor("inspected"))) {
+      assertThat(locks.inspect()).isEmpty();
+      journalMajorities(false);
+      try {
+        assertThat(locks.inspect())
+            .singleElement()
+            .matches(finding -> finding.problem().contains("in memory"));
+      } finally {
+        journalMajorities(true);
+      }
+    }
+  }
+
+  private void journalMajorities(boolean on) {
+    Document config = mongo.command("{replSetGetConfig: 1}").get("config", Document.class);
+    config.put("version", config.getInteger("version") + 1);
+    config.put("writeConcernMajorityJournalDefault", on);
+    mongo.admin.getDatabase("admin").runCommand(new Document("replSetReconfig", config));
+  }
+
+  private static void awaitPrimary() {
+    await().atMost(PATIENCE).ignoreExceptions().until(mongo::isPrimary);
+  }
+}
