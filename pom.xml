@@ -20,6 +20,7 @@
     <module>backends/jdbc</module>
     <module>backends/mongodb</module>
     <module>backends/zookeeper</module>
+    <module>backends/http</module>
     <module>backends/etcd</module>
     <module>backends/consul</module>
     <module>backends/memcached</module>

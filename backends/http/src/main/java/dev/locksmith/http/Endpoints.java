@@ -1,0 +1,73 @@
+package dev.locksmith.http;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.StoreUri;
+import dev.locksmith.tls.PemTls;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a store listens, and how to speak to it.
+ *
+ * @param roots each server's scheme, host and port
+ * @param tls the context made from the URI's files, or null for the JDK's
+ */
+public record Endpoints(List<URI> roots, @Nullable SSLContext tls) {
+  private static final List<String> TLS_FILES = List.of("ca_cert", "cert_cert", "cert_key");
+
+  /** Reads the URI, refusing options other than the common ones and these. */
+  public static Endpoints of(StoreUri uri, int defaultPort, Set<String> ownOptions) {
+    uri.allowOnly(
+        Stream.of(TLS_FILES, List.of("protocol", "namespace"), ownOptions)
+            .flatMap(options -> options.stream())
+            .toList());
+    if (!uri.path().isEmpty() && !uri.path().equals("/")) {
+      throw new IllegalArgumentException(
+          uri.scheme() + ": takes no path; to keep locks apart, use the option namespace");
+    }
+    boolean hasFiles = TLS_FILES.stream().anyMatch(uri.optionNames()::contains);
+    String protocol = protocol(uri, hasFiles);
+    List<URI> roots = new ArrayList<>();
+    for (Address address : uri.addresses(defaultPort)) {
+      URI root = URI.create(protocol + "://" + address);
+      if (root.getHost() == null) {
+        throw new IllegalArgumentException(
+            "Java's HTTP client cannot use the host name %s: use an alias without _, or its address"
+                .formatted(address.host()));
+      }
+      roots.add(root);
+    }
+    return new Endpoints(
+        List.copyOf(roots),
+        hasFiles
+            ? PemTls.context(file(uri, "ca_cert"), file(uri, "cert_cert"), file(uri, "cert_key"))
+            : null);
+  }
+
+  private static String protocol(StoreUri uri, boolean hasFiles) {
+    String[] scheme = uri.scheme().split("\\+", 2);
+    String implied = scheme.length == 2 ? scheme[1] : hasFiles ? "https" : "http";
+    String protocol = uri.option("protocol").orElse(implied).toLowerCase(Locale.ROOT);
+    if (!protocol.equals("http") && !protocol.equals("https")) {
+      throw new IllegalArgumentException("the URI's option protocol must be http or https");
+    }
+    if (scheme.length == 2 && !protocol.equals(implied)) {
+      throw new IllegalArgumentException("the URI's option protocol contradicts its scheme");
+    }
+    if (hasFiles && protocol.equals("http")) {
+      throw new IllegalArgumentException("the URI names TLS files but asks for http: use https");
+    }
+    return protocol;
+  }
+
+  private static @Nullable Path file(StoreUri uri, String option) {
+    return uri.option(option).map(Path::of).orElse(null);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.locksmith.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.locksmith.spi.StoreException;
+
+/** The version that every stored value carries. */
+final class Format {
+  private static final int VERSION = 1;
+
+  private Format() {}
+
+  static ObjectNode stamped() {
+    return Json.object().put("format", VERSION);
+  }
+
+  static JsonNode checked(String key, String value) throws StoreException {
+    JsonNode json = Json.parse(value);
+    int version = json.path("format").asInt();
+    if (version > VERSION) {
+      throw StoreException.refusal(
+          "the key %s has format %d, from a newer Locksmith: upgrade this one"
+              .formatted(key, version),
+          null);
+    }
+    if (version != VERSION) {
+      throw StoreException.refusal(
+          "the key %s was not written by Locksmith: delete it, or use another namespace"
+              .formatted(key),
+          null);
+    }
+    return json;
+  }
+}
