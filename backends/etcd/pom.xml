@@ -12,10 +12,20 @@
   <artifactId>locksmith-etcd</artifactId>
   <description>The etcd backend</description>
 
+  <properties>
+    <!-- The test classes mostly wait for leases to end, each on a server of its own. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-http</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
