@@ -10,13 +10,39 @@
   </parent>
 
   <artifactId>locksmith-zookeeper</artifactId>
-  <description>The zookeeper backend</description>
+  <description>The ZooKeeper backend</description>
+
+  <properties>
+    <!-- The test classes mostly wait for leases to end, each on a server of its own. -->
+    <forkCount>2</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-tls</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
+      <version>3.9.6</version>
+      <exclusions>
+        <!-- The application chooses its logger, and the JDK's TLS needs no native code. -->
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.locksmith</groupId>
@@ -30,5 +56,26 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- No module-info: ZooKeeper's two jars share packages, so they cannot be modules. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>dev.locksmith.zookeeper</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

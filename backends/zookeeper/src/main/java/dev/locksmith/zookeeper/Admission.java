@@ -1,0 +1,180 @@
+package dev.locksmith.zookeeper;
+
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.zookeeper.LockNode.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.KeeperException.BadVersionException;
+import org.apache.zookeeper.KeeperException.NoNodeException;
+import org.apache.zookeeper.KeeperException.NodeExistsException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+
+/** The acquire step: join the queue, and at its head wait out the timers that others left. */
+final class Admission {
+  /** All names share the floor, so it is rewritten no more often than this. */
+  private static final long MOST_LAG_MICROS = 5_000_000;
+
+  private static final Attempt CHANGED =
+      Attempt.undecided("the lock's nodes keep changing", Duration.ofMillis(2));
+
+  private final Tree tree;
+  private final Wakeups wakeups;
+  private final Duration ttl;
+  private final String owner;
+
+  Admission(Tree tree, Wakeups wakeups, Duration ttl, String owner) {
+    this.tree = tree;
+    this.wakeups = wakeups;
+    this.ttl = ttl;
+    this.owner = owner;
+  }
+
+  /** After "busy" the claim's node is still there, for the caller to keep or remove. */
+  Attempt acquire(ZooKeeper zk, Claim claim, boolean willWait)
+      throws KeeperException, InterruptedException, StoreException {
+    try {
+      return decide(zk, claim, join(zk, claim), willWait);
+    } catch (NoNodeException | NodeExistsException | BadVersionException lostARace) {
+      return CHANGED;
+    }
+  }
+
+  /** Looks for its node before making one, since a create whose reply was lost may have worked. */
+  private LockNode join(ZooKeeper zk, Claim claim)
+      throws KeeperException, InterruptedException, StoreException {
+    String path = tree.lock(claim.name());
+    Ticket ticket = Ticket.of(claim);
+    if (ticket.joined) {
+      zk.sync(path);
+      LockNode lock = LockNode.read(zk, path);
+      if (nodeOf(claim, lock).isPresent()) {
+        return lock;
+      }
+    }
+    ticket.joined = true;
+    String prefix = path + "/" + claim.id() + "_";
+    try {
+      zk.create(prefix, Tree.EMPTY, tree.acl, CreateMode.EPHEMERAL_SEQUENTIAL);
+    } catch (NoNodeException idle) {
+      tree.make(zk, path);
+      zk.create(prefix, Tree.EMPTY, tree.acl, CreateMode.EPHEMERAL_SEQUENTIAL);
+    }
+    return LockNode.read(zk, path);
+  }
+
+  private Attempt decide(ZooKeeper zk, Claim claim, LockNode lock, boolean willWait)
+      throws KeeperException, InterruptedException, StoreException {
+    String own = nodeOf(claim, lock).orElseThrow(NoNodeException::new);
+    int place = lock.queue().indexOf(own);
+    if (place > 0) {
+      if (willWait) {
+        wakeups.await(zk, lock.queue().get(place - 1), claim);
+      } else if (!lock.hasLiveHolder() && lock.running(tree.now(zk)).isEmpty()) {
+        // That waiter may have died, and then nobody would run the job.
+        return Attempt.undecided("an earlier waiter has its turn", Duration.ofMillis(20));
+      }
+      return Attempt.busyFor(ttl);
+    }
+    for (Timer timer : lock.timers()) {
+      if (timer.path().equals(own + LockNode.LEASE)) {
+        return grantAgain(zk, claim, timer);
+      }
+    }
+    long now = lock.timers().isEmpty() ? 0 : tree.now(zk);
+    List<Timer> running = lock.running(now);
+    if (running.isEmpty()) {
+      return grant(zk, claim, own, lock.timers());
+    }
+    if (willWait) {
+      wakeups.await(zk, running.get(0).path(), claim);
+    }
+    return Attempt.busyFor(Duration.ofMillis(running.get(0).endsAt() - now));
+  }
+
+  private Attempt grant(ZooKeeper zk, Claim claim, String own, List<Timer> ended)
+      throws KeeperException, InterruptedException, StoreException {
+    Stat node = new Stat();
+    zk.getData(own, false, node);
+    List<Op> writes = new ArrayList<>(List.of(Op.check(own, 0)));
+    long token = token(zk, node, writes);
+    ended.forEach(timer -> writes.add(Op.delete(timer.path(), -1)));
+    writes.add(Op.create(own + LockNode.LEASE, leaseData(token), tree.acl, CreateMode.PERSISTENT));
+    zk.multi(writes);
+    return granted(claim, own, token);
+  }
+
+  private Attempt grantAgain(ZooKeeper zk, Claim claim, Timer lease)
+      throws KeeperException, InterruptedException {
+    if (restartLease(zk, lease.claim(), lease.token())) {
+      return granted(claim, lease.claim(), lease.token());
+    }
+    // Evicted before the caller heard of the grant.
+    zk.multi(List.of(Op.delete(lease.path(), -1), Op.delete(lease.claim(), -1)));
+    return CHANGED;
+  }
+
+  /** Returns false if the claim's node is gone, or has been written to, which revokes it. */
+  boolean restartLease(ZooKeeper zk, String own, long token)
+      throws KeeperException, InterruptedException {
+    try {
+      zk.multi(List.of(Op.check(own, 0), Op.setData(own + LockNode.LEASE, leaseData(token), -1)));
+      return true;
+    } catch (NoNodeException | BadVersionException lost) {
+      return false;
+    }
+  }
+
+  /**
+   * Adds a base to the zxid that made the claim's node. The zxid orders grants. The base only
+   * rises, and keeps the sum up with the clock in microseconds, so that tokens still rise after a
+   * restore or a wipe has set zxids back.
+   */
+  private long token(ZooKeeper zk, Stat node, List<Op> writes)
+      throws KeeperException, InterruptedException, StoreException {
+    long wanted = node.getCtime() * 1000 - node.getCzxid();
+    Stat floor = new Stat();
+    Optional<Long> base = base(zk, floor);
+    if (base.isEmpty()) {
+      writes.add(Op.create(tree.floor(), Format.write(wanted), tree.acl, CreateMode.PERSISTENT));
+    } else if (wanted - base.get() > MOST_LAG_MICROS) {
+      writes.add(Op.setData(tree.floor(), Format.write(wanted), floor.getVersion()));
+    } else {
+      writes.add(Op.check(tree.floor(), floor.getVersion()));
+      return base.get() + node.getCzxid();
+    }
+    return wanted + node.getCzxid();
+  }
+
+  Optional<Long> base(ZooKeeper zk, Stat floor)
+      throws KeeperException, InterruptedException, StoreException {
+    try {
+      byte[] data = zk.getData(tree.floor(), false, floor);
+      return Optional.of(Long.parseLong(Format.read(tree.floor(), data, 1).get(0)));
+    } catch (NoNodeException firstUse) {
+      return Optional.empty();
+    }
+  }
+
+  private Attempt granted(Claim claim, String own, long token) {
+    wakeups.forget(claim);
+    Ticket.of(claim).granted = own;
+    return Attempt.granted(token);
+  }
+
+  private byte[] leaseData(long token) {
+    return Timer.data(token, 0, ttl, owner);
+  }
+
+  private static Optional<String> nodeOf(Claim claim, LockNode lock) {
+    String prefix = lock.path() + "/" + claim.id();
+    return lock.queue().stream().filter(node -> node.startsWith(prefix)).findFirst();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.locksmith.zookeeper;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Store;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.spi.StoreUri;
+import dev.locksmith.tls.PemTls;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.apache.zookeeper.ZooDefs;
+import org.jspecify.annotations.Nullable;
+
+/** What a URI says: the servers, how to reach them, and where the locks lie. */
+final class Ensemble {
+  private static final int DEFAULT_PORT = 2181;
+
+  /** All are tooz's but for the meaning of the path. The last five change nothing here. */
+  private static final Set<String> OPTIONS =
+      Set.of(
+          "hosts",
+          "namespace",
+          "use_ssl",
+          "verify_certs",
+          "ca",
+          "certfile",
+          "keyfile",
+          "timeout",
+          "randomize_hosts",
+          "connection_retry",
+          "command_retry",
+          "handler");
+
+  final List<Address> servers = new ArrayList<>();
+  final @Nullable SSLContext tls;
+
+  /** As {@code user:password}. */
+  final @Nullable String digest;
+
+  private final String root;
+
+  private Ensemble(StoreUri uri) {
+    uri.allowOnly(OPTIONS);
+    if (uri.hasAuthority() || uri.options("hosts").isEmpty()) {
+      servers.addAll(uri.addresses(DEFAULT_PORT));
+    }
+    for (String hosts : uri.options("hosts")) {
+      Stream.of(hosts.split(",", -1))
+          .forEach(host -> servers.add(Address.parse(host.strip(), DEFAULT_PORT)));
+    }
+    if (uri.user().isPresent() != uri.password().isPresent()) {
+      throw new IllegalArgumentException("ZooKeeper needs both a user and a password, or neither");
+    }
+    digest = uri.user().map(user -> user + ":" + uri.password().orElse("")).orElse(null);
+    root = uri.path().replaceFirst("/$", "") + "/" + uri.option("namespace").orElse("locksmith");
+    tls = tls(uri);
+  }
+
+  static Ensemble of(StoreUri uri) {
+    return new Ensemble(uri);
+  }
+
+  Store open(StoreSettings settings) throws StoreException {
+    Sessions sessions = new Sessions(this, settings.ttl());
+    Tree tree =
+        new Tree(
+            sessions,
+            root,
+            digest == null ? ZooDefs.Ids.OPEN_ACL_UNSAFE : ZooDefs.Ids.CREATOR_ALL_ACL);
+    try {
+      sessions.awaitFirst();
+      return ZooKeeperStore.open(tree, settings);
+    } catch (StoreException | RuntimeException e) {
+      sessions.close();
+      throw e;
+    }
+  }
+
+  private static @Nullable SSLContext tls(StoreUri uri) {
+    boolean hasFiles = Stream.of("ca", "certfile", "keyfile").anyMatch(uri.optionNames()::contains);
+    if (!uri.flag("use_ssl", hasFiles)) {
+      if (hasFiles) {
+        throw new IllegalArgumentException("the URI names TLS files but has use_ssl=false");
+      }
+      return null;
+    }
+    if (!uri.flag("verify_certs", true)) {
+      throw new IllegalArgumentException(
+          "certificates are always verified: replace verify_certs=false with ca=FILE");
+    }
+    return PemTls.context(
+        uri.option("ca").map(Path::of).orElse(null),
+        uri.option("certfile").map(Path::of).orElse(null),
+        uri.option("keyfile").map(Path::of).orElse(null));
+  }
+}

@@ -1,0 +1,11 @@
+package dev.locksmith.zookeeper;
+
+import java.io.IOException;
+import org.apache.zookeeper.ZooKeeper;
+
+/** The source of ZooKeeper handles. Each handle serves one session only. */
+interface Handles {
+  ZooKeeper current() throws IOException;
+
+  default void close() {}
+}

@@ -1,0 +1,136 @@
+package dev.locksmith.zookeeper;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.locksmith.spi.Address;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+import org.jspecify.annotations.Nullable;
+
+/** Our own session with an ensemble, replaced when it has expired. */
+final class Sessions implements Handles {
+  private static final int STEP_MILLIS = (int) StoreSettings.STEP_TIMEOUT.toMillis();
+  private static final int DIAGNOSIS_MILLIS = 2000;
+
+  private final Ensemble ensemble;
+  private final Duration timeout;
+  private final CountDownLatch firstVerdict = new CountDownLatch(1);
+  private @Nullable ZooKeeper handle;
+  private boolean closed;
+
+  Sessions(Ensemble ensemble, Duration timeout) {
+    this.ensemble = ensemble;
+    this.timeout = timeout;
+  }
+
+  @Override
+  public synchronized ZooKeeper current() throws IOException {
+    if (closed) {
+      throw new IOException("the connection is closed");
+    }
+    if (handle == null || !handle.getState().isAlive()) {
+      handle = connect();
+    }
+    return handle;
+  }
+
+  void awaitFirst() throws StoreException {
+    try {
+      ZooKeeper first = current();
+      if (!firstVerdict.await(STEP_MILLIS, TimeUnit.MILLISECONDS)
+          || !first.getState().isConnected()) {
+        diagnose(ensemble.servers.get(0));
+        throw StoreException.outage(
+            "ZooKeeper at %s gave no session: it has no quorum, has too many connections from this"
+                    .formatted(addresses())
+                + " host, or wants other TLS settings",
+            null);
+      }
+    } catch (IOException e) {
+      String cause =
+          e instanceof UnknownHostException ? "its host name is unknown" : e.getMessage();
+      String message = "ZooKeeper at %s cannot be reached: %s".formatted(addresses(), cause);
+      throw e.getCause() instanceof CertificateException
+          ? StoreException.refusal(message + " (check its certificate against ca)", e)
+          : StoreException.outage(message, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw StoreException.outage("interrupted while connecting to ZooKeeper", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    ZooKeeper last;
+    synchronized (this) {
+      closed = true;
+      last = handle;
+    }
+    try {
+      if (last != null) {
+        last.close();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private ZooKeeper connect() throws IOException {
+    ZKClientConfig config =
+        ensemble.tls == null ? new ZKClientConfig() : TlsHandover.configFor(ensemble.tls);
+    config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(STEP_MILLIS));
+    ZooKeeper created =
+        new ZooKeeper(
+            addresses(),
+            (int) timeout.toMillis(),
+            event -> {
+              if (event.getState() != KeeperState.Disconnected) {
+                firstVerdict.countDown();
+              }
+            },
+            false,
+            new Hosts(ensemble.servers),
+            config);
+    if (ensemble.digest != null) {
+      created.addAuthInfo("digest", ensemble.digest.getBytes(UTF_8));
+    }
+    return created;
+  }
+
+  /** The client only logs why it cannot connect, so this meets the same failure to report it. */
+  private void diagnose(Address server) throws IOException {
+    SSLContext tls = ensemble.tls;
+    try (Socket socket = new Socket()) {
+      socket.connect(new InetSocketAddress(server.host(), server.port()), DIAGNOSIS_MILLIS);
+      socket.setSoTimeout(DIAGNOSIS_MILLIS);
+      if (tls != null) {
+        SSLSocket secure =
+            (SSLSocket)
+                tls.getSocketFactory().createSocket(socket, server.host(), server.port(), true);
+        SSLParameters parameters = secure.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        secure.setSSLParameters(parameters);
+        secure.startHandshake();
+      }
+    }
+  }
+
+  private String addresses() {
+    return ensemble.servers.stream().map(Address::toString).collect(joining(","));
+  }
+}

@@ -1,0 +1,190 @@
+package dev.locksmith.zookeeper;
+
+import dev.locksmith.Finding;
+import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.zookeeper.LockNode.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.KeeperException.BadVersionException;
+import org.apache.zookeeper.KeeperException.NoNodeException;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+
+/** The storage steps. {@link LockNode} says what is stored, and why. */
+final class ZooKeeperStore implements BlockingStore {
+  private final Tree tree;
+  private final Duration ttl;
+  private final Wakeups wakeups = new Wakeups();
+  private final Admission admission;
+  private final Cleanup cleanup;
+
+  private ZooKeeperStore(Tree tree, Duration ttl, String owner) {
+    this.tree = tree;
+    this.ttl = ttl;
+    admission = new Admission(tree, wakeups, ttl, owner);
+    cleanup = new Cleanup(tree);
+  }
+
+  /** Starts with a write: any password makes a session, and only an ACL shows a wrong one. */
+  static ZooKeeperStore open(Tree tree, StoreSettings settings) throws StoreException {
+    return tree.run(
+        zk -> {
+          tree.now(zk);
+          long millis = Math.max(settings.ttl().toMillis(), zk.getSessionTimeout());
+          ZooKeeperStore store =
+              new ZooKeeperStore(tree, Duration.ofMillis(millis), settings.owner());
+          var unusedButChecked = store.admission.base(zk, new Stat());
+          return store;
+        });
+  }
+
+  @Override
+  public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
+    return tree.run(
+        zk -> {
+          Attempt attempt = admission.acquire(zk, claim, willWait);
+          if (attempt instanceof Attempt.Busy && !willWait) {
+            wakeups.forget(claim);
+            cleanup.withdraw(zk, claim);
+          }
+          return attempt;
+        });
+  }
+
+  @Override
+  public boolean renew(Claim claim, long token) throws StoreException {
+    String own = Ticket.of(claim).granted;
+    return !own.isEmpty() && tree.run(zk -> admission.restartLease(zk, own, token));
+  }
+
+  @Override
+  public boolean hold(Claim claim, long token, Duration time) throws StoreException {
+    Ticket ticket = Ticket.of(claim);
+    ticket.leavesHold = true;
+    return !ticket.granted.isEmpty() && tree.run(zk -> hold(zk, ticket.granted, time));
+  }
+
+  private boolean hold(ZooKeeper zk, String own, Duration time)
+      throws KeeperException, InterruptedException, StoreException {
+    String path = own + LockNode.HOLD;
+    try {
+      zk.sync(own);
+      Timer lease = Timer.read(zk, own + LockNode.LEASE);
+      List<Op> writes = new ArrayList<>(List.of(Op.check(own, 0)));
+      if (zk.exists(path, false) != null) {
+        writes.add(Op.delete(path, -1));
+      }
+      if (!time.isZero()) {
+        byte[] data = Timer.data(lease.token(), lease.since(), time, lease.owner());
+        writes.add(Op.create(path, data, tree.acl, CreateMode.PERSISTENT));
+      }
+      zk.multi(writes);
+      return true;
+    } catch (NoNodeException | BadVersionException lost) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean release(Claim claim) throws StoreException {
+    Ticket ticket = Ticket.of(claim);
+    wakeups.forget(claim);
+    return ticket.joined
+        && tree.run(
+            zk -> {
+              try {
+                boolean held = cleanup.withdraw(zk, claim);
+                cleanup.sweepIfDue(zk, claim);
+                return held;
+              } catch (KeeperException e) {
+                if (!ticket.abandoned) {
+                  ticket.abandoned = true;
+                  cleanup.withdrawLater(zk, claim);
+                }
+                throw e;
+              }
+            });
+  }
+
+  @Override
+  public void revoke(String name, long token) throws StoreException {
+    tree.run(
+        zk -> {
+          zk.sync(tree.lock(name));
+          for (Timer timer : LockNode.read(zk, tree.lock(name)).timers()) {
+            if (timer.token() == token) {
+              // The mark comes first, since until then the holder can set another hold.
+              unlessGone(zk, Op.setData(timer.claim(), Tree.EMPTY, -1));
+              unlessGone(zk, Op.delete(timer.claim() + LockNode.HOLD, -1));
+            }
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public Optional<LockInfo> find(String name) throws StoreException {
+    return tree.run(zk -> survey(zk, tree.lock(name), tree.now(zk)));
+  }
+
+  @Override
+  public List<LockInfo> list() throws StoreException {
+    return tree.run(
+        zk -> {
+          long now = tree.now(zk);
+          List<LockInfo> taken = new ArrayList<>();
+          for (String child : Tree.children(zk, tree.locks())) {
+            String bucket = tree.locks() + "/" + child;
+            for (String lock : Tree.children(zk, bucket)) {
+              survey(zk, bucket + "/" + lock, now).ifPresent(taken::add);
+            }
+          }
+          return taken;
+        });
+  }
+
+  @Override
+  public List<Finding> inspect() {
+    return List.of(
+        Finding.caution(
+            "ZooKeeper does not show clients its forceSync setting. With forceSync=no, a power cut"
+                + " can lose held locks.",
+            "Check that no server's zoo.cfg or JVM options set it."));
+  }
+
+  @Override
+  public Duration ttl() {
+    return ttl;
+  }
+
+  @Override
+  public void close() {
+    tree.close();
+  }
+
+  private static Optional<LockInfo> survey(ZooKeeper zk, String path, long now)
+      throws KeeperException, InterruptedException, StoreException {
+    LockNode lock = LockNode.read(zk, path);
+    lock.pruneIfIdle(zk, now);
+    return lock.describe(now);
+  }
+
+  private static void unlessGone(ZooKeeper zk, Op write)
+      throws KeeperException, InterruptedException {
+    try {
+      zk.multi(List.of(write));
+    } catch (NoNodeException gone) {
+      // Then there is nothing to revoke.
+    }
+  }
+}
