@@ -66,6 +66,7 @@ final class ScenarioRun {
   void awaitSuccess() {
     Throwable cause = failure.join().orElse(null);
     if (cause instanceof TestAbortedException skipped) {
+      System.err.println("SKIPPED: " + name() + ": " + skipped.getMessage());
       throw skipped;
     }
     if (cause != null) {

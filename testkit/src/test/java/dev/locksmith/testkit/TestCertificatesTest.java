@@ -2,6 +2,7 @@ package dev.locksmith.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.locksmith.testservers.Installed;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -9,6 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TestCertificatesTest {
   @Test
   void opensslTrustsThemOnlyUnderTheirOwnAuthorityAndNames(@TempDir Path dir) throws Exception {
+    Installed.require("openssl");
     TestCertificates ours = TestCertificates.in(dir.resolve("ours"));
     TestCertificates stranger = TestCertificates.in(dir.resolve("stranger"));
     assertThat(verifies(ours.ca(), ours.server(), "-verify_hostname", "localhost")).isTrue();
