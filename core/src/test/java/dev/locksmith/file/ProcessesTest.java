@@ -11,13 +11,16 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class ProcessesTest {
   @TempDir Path folder;
 
   @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void sixteenProcessesAddingAThousandEachReach16000() throws Exception {
     Path counter = Files.write(folder.resolve("counter"), new byte[2 * Long.BYTES]);
     List<Process> adders = new ArrayList<>();
