@@ -1,0 +1,35 @@
+package dev.locksmith.bench;
+
+import dev.locksmith.bench.load.Shape;
+
+/**
+ * A ratio to report: our rate over the other's, or for {@link Bound#COST_AT_MOST} our time for a
+ * cycle over the other's.
+ */
+record Goal(Trial ours, Trial other, Bound bound, double target) {
+  enum Bound {
+    RATE_AT_LEAST,
+    COST_AT_MOST,
+    NONE
+  }
+
+  static Goal rate(Shape shape, Contender ours, double atLeast, Contender other) {
+    return new Goal(new Trial(ours, shape), new Trial(other, shape), Bound.RATE_AT_LEAST, atLeast);
+  }
+
+  static Goal cost(Shape shape, Contender ours, double atMost, Contender other) {
+    return new Goal(new Trial(ours, shape), new Trial(other, shape), Bound.COST_AT_MOST, atMost);
+  }
+
+  static Goal report(Shape shape, Contender ours, Contender other) {
+    return new Goal(new Trial(ours, shape), new Trial(other, shape), Bound.NONE, 0);
+  }
+
+  Spread ratio(Results results) {
+    return bound == Bound.COST_AT_MOST ? results.ratio(other, ours) : results.ratio(ours, other);
+  }
+
+  boolean isMetBy(double ratio) {
+    return bound == Bound.COST_AT_MOST ? ratio <= target : ratio >= target;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.locksmith.bench.load;
+
+import java.util.List;
+
+/** The kinds of contender. */
+public enum Driver {
+  /** Takes a URI. */
+  LOCKSMITH,
+  /** Takes a URI, and how many other locks to hold meanwhile. */
+  HOLDING,
+  /** Takes a URI, and how many waiters to keep in the queue. */
+  QUEUEING,
+  /** Takes a command line; a cycle is one run of it. */
+  COMMAND,
+  /** Takes the address of each member. */
+  ETCD,
+  // The rest take one port on loopback.
+  REDISSON,
+  CURATOR,
+  ADVISORY,
+  RAW_REDIS,
+  CLASSIC_WIRE,
+  REDIS_WIRE;
+
+  /** The length of each name that {@link #HOLDING} holds. */
+  public static final int HELD_NAME_BYTES = 16;
+
+  Load load(List<String> arguments) {
+    String first = arguments.get(0);
+    String last = arguments.get(arguments.size() - 1);
+    return switch (this) {
+      case LOCKSMITH -> new BlockingLoad(() -> OwnClients.plain(first));
+      case HOLDING -> new BlockingLoad(() -> OwnClients.holding(first, Integer.parseInt(last)));
+      case QUEUEING -> new BlockingLoad(() -> OwnClients.queueing(first, Integer.parseInt(last)));
+      case COMMAND -> new BlockingLoad(() -> OwnClients.command(arguments));
+      case ETCD -> new BlockingLoad(() -> PeerClients.etcd(arguments));
+      case REDISSON -> new BlockingLoad(() -> PeerClients.redisson(first));
+      case CURATOR -> new BlockingLoad(() -> PeerClients.curator(first));
+      case ADVISORY -> new BlockingLoad(() -> PeerClients.advisory(first));
+      case RAW_REDIS -> new BlockingLoad(() -> PeerClients.rawRedis(first));
+      case CLASSIC_WIRE -> new WireLoad(first, Exchange::classicAcquire, Exchange::classicRelease);
+      case REDIS_WIRE -> new WireLoad(first, Exchange::redisSet, Exchange::redisDelete);
+    };
+  }
+}

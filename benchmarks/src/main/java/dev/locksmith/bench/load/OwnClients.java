@@ -1,0 +1,75 @@
+package dev.locksmith.bench.load;
+
+import dev.locksmith.DistributedLock;
+import dev.locksmith.Lease;
+import dev.locksmith.Locks;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Future;
+
+/** Locksmith with its default settings. */
+final class OwnClients {
+  private static final int ACQUIRES_AT_ONCE = 200;
+
+  private OwnClients() {}
+
+  static Client plain(String uri) {
+    Locks locks = Locks.connect(uri);
+    return name -> locks.lock(name)::acquire;
+  }
+
+  static Client holding(String uri, int count) throws Exception {
+    Locks locks = Locks.connect(uri);
+    Queue<Future<Lease>> pending = new ArrayDeque<>();
+    for (int i = 0; i < count; i++) {
+      String number = Integer.toString(i);
+      String name = "x".repeat(Driver.HELD_NAME_BYTES - number.length()) + number;
+      pending.add(locks.lock(name).acquireAsync());
+      if (pending.size() > ACQUIRES_AT_ONCE) {
+        pending.remove().get();
+      }
+    }
+    Lease last = locks.lock("last").acquire();
+    for (Future<Lease> lease : pending) {
+      lease.get();
+    }
+    // One session has them all: were it to lapse, the rounds would be timing an empty table.
+    return name ->
+        () -> {
+          last.checkHeld();
+          return locks.lock(name).acquire();
+        };
+  }
+
+  /** A cycle is one hand-over: the head of the queue is served, and a new waiter joins its tail. */
+  static Client queueing(String uri, int waiters) {
+    Locks locks = Locks.connect(uri);
+    return name -> {
+      DistributedLock lock = locks.lock(name);
+      Queue<Future<Lease>> queue = new ArrayDeque<>();
+      for (int i = 0; i < waiters; i++) {
+        queue.add(lock.acquireAsync());
+      }
+      return () -> {
+        queue.add(lock.acquireAsync());
+        return queue.remove().get();
+      };
+    };
+  }
+
+  static Client command(List<String> line) {
+    ProcessBuilder command =
+        new ProcessBuilder(line).redirectOutput(Redirect.DISCARD).redirectError(Redirect.INHERIT);
+    return name ->
+        () -> {
+          int status = command.start().waitFor();
+          if (status != 0) {
+            throw new IOException(line + " exited with " + status);
+          }
+          return () -> {};
+        };
+  }
+}
