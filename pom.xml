@@ -26,6 +26,7 @@
     <module>backends/memcached</module>
     <module>cli</module>
     <module>dist</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
