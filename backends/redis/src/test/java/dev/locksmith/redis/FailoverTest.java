@@ -16,6 +16,7 @@ import dev.locksmith.Locks;
 import dev.locksmith.testservers.StoreServer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.RedisSentinelClient;
 
 class FailoverTest {
   @AutoClose private final Servers servers = new Servers();
@@ -66,6 +68,14 @@ class FailoverTest {
 
     lease.holdFor(Duration.ZERO);
     assertThat(clients.connect(uri).lock("job").tryAcquire()).isEmpty();
+    try (RedisSentinelClient client =
+            RedisSentinelClient.builder()
+                .masterName("main")
+                .sentinels(Set.of(new HostAndPort("127.0.0.1", sentinel.port())))
+                .build();
+        Locks own = RedisLocks.builder(client).build()) {
+      assertThat(own.lock("job").tryAcquire()).isEmpty();
+    }
     assertThat(waiting).isNotDone();
     lease.close();
     assertThat(waiting.get(30, TimeUnit.SECONDS).token()).isGreaterThan(lease.token());

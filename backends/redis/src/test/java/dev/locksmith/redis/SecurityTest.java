@@ -10,6 +10,7 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.testkit.TestCertificates;
 import dev.locksmith.testservers.StoreServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +24,7 @@ class SecurityTest {
   @TempDir private Path dir;
 
   @Test
-  void passwordsAndUsersAreChecked() {
+  void passwordsAndUsersAreChecked() throws Exception {
     StoreServer redis =
         servers.durable(
             "--requirepass",
@@ -39,6 +40,10 @@ class SecurityTest {
     take(clients.connect("redis://:s3cret%2F%40" + at), "a");
     assertThat(clients.connect("redis://app:s3cret2" + at).lock("a").tryAcquire()).isEmpty();
     take(clients.connect("redlock://:s3cret%2F%40" + at), "a");
+    Path nodes =
+        Files.writeString(
+            dir.resolve("nodes"), "[{address: '127.0.0.1', port: " + redis.port() + "}]");
+    take(clients.connect("redlock://:s3cret%2F%40@?nodes=" + nodes), "b");
 
     for (String scheme : List.of("redis://", "redlock://", "redis-cluster://")) {
       assertRefused(scheme + ":s3cret-wrong" + at, "WRONGPASS");
