@@ -6,15 +6,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** One node of Redlock, with threads of its own so that its silence holds up no other. */
 final class Voter {
-  /** More steps than this at once mean that the node is silent, and further ones fail at once. */
-  private static final int MOST_THREADS = 64;
-
   /** Long enough that a release still follows an acquire that timed out. */
   private static final long STALE_NANOS = 2 * StoreSettings.STEP_TIMEOUT.toNanos();
 
@@ -26,9 +21,7 @@ final class Voter {
 
   private final boolean evictable;
   private final Map<String, Voter> byServerProcess;
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          0, MOST_THREADS, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Voter::daemon);
+  private final StepThreads threads = new StepThreads();
 
   private volatile boolean admitted;
   private int unfinished;
@@ -48,7 +41,7 @@ final class Voter {
   <T> CompletableFuture<T> askAfter(CompletableFuture<?> earlier, Step<T> step) {
     long askedAt = System.nanoTime();
     count(1);
-    CompletableFuture<T> answer = earlier.handleAsync((v, e) -> run(step, askedAt), threads);
+    CompletableFuture<T> answer = threads.runAfter(earlier, () -> run(step, askedAt));
     var unused = answer.whenComplete((v, e) -> count(-1));
     return answer;
   }
@@ -100,13 +93,7 @@ final class Voter {
   }
 
   void close() {
-    threads.shutdownNow();
+    threads.close();
     node.close();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "locksmith-redlock");
-    thread.setDaemon(true);
-    return thread;
   }
 }

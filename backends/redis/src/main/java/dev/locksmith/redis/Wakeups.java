@@ -34,10 +34,12 @@ final class Wakeups {
     this.link = link;
   }
 
-  synchronized BlockingStore.Watch watch(byte[] channel, Runnable changed) {
-    watchers.put(label(channel), changed);
-    if (listener != null) {
-      listener.request(channel, true);
+  BlockingStore.Watch watch(byte[] channel, Runnable changed) {
+    synchronized (this) {
+      watchers.put(label(channel), changed);
+      if (listener != null) {
+        listener.request(channel, true);
+      }
     }
     keepListening();
     return () -> cancel(channel, changed);
@@ -50,19 +52,24 @@ final class Wakeups {
   }
 
   /** Replaces a lost connection. Returns false while wake-ups cannot be had. */
-  synchronized boolean keepListening() {
-    if (listener != null) {
-      return listener.unanswered < MOST_UNANSWERED;
-    }
-    if (denied || closed || System.nanoTime() - reconnectAt < 0) {
-      return false;
-    }
-    if (!watchers.isEmpty()) {
+  boolean keepListening() {
+    Thread thread;
+    synchronized (this) {
+      if (listener != null) {
+        return listener.unanswered < MOST_UNANSWERED;
+      }
+      if (denied || closed || System.nanoTime() - reconnectAt < 0) {
+        return false;
+      }
+      if (watchers.isEmpty()) {
+        return true;
+      }
       listener = new Listener();
-      Thread thread = new Thread(listener, "locksmith-redis-wakeups");
-      thread.setDaemon(true);
-      thread.start();
+      thread = new Thread(listener, "locksmith-redis-wakeups");
     }
+    // Outside the monitor, since a start is slow on a loaded host and acquires pass through here.
+    thread.setDaemon(true);
+    thread.start();
     return true;
   }
 
