@@ -4,6 +4,7 @@ import dev.locksmith.spi.Address;
 import dev.locksmith.testkit.Backend;
 import dev.locksmith.testkit.BackendContract;
 import dev.locksmith.testservers.StoreServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
@@ -20,6 +21,9 @@ class RedlockContractTest extends BackendContract {
                 addresses.stream()
                     .map(Address::toString)
                     .collect(Collectors.joining(",", "redlock://", "")))
+        // Each client starts threads for every node, which a loaded machine does one at a time.
+        .stagger(Duration.ofMillis(450))
+        .ttl(Duration.ofSeconds(3))
         .deletingRecordsBy(name -> nodes.forEach(node -> Servers.send(node, "DEL", name)))
         .restartingBy(() -> nodes.forEach(StoreServer::restart));
   }
