@@ -49,12 +49,10 @@ public final class LeasedKeyStore implements BlockingStore {
 
   @Override
   public boolean renew(Claim claim, long token) throws StoreException {
-    // The first read keeps an evicted lease from being extended. The second needs a quorum, and so
-    // exposes a deposed leader, which would still acknowledge the keep-alive.
+    // A live lease does not prove that its key is there. The read also needs a quorum, which a
+    // keep-alive does not; and a leader elected after it restarts the lease in full.
     Granted own = read(claim.name()).heldBy(claim);
-    return own != null
-        && keys.keepAlive(own.entry().lease())
-        && read(claim.name()).heldBy(claim) != null;
+    return own != null && keys.keepAlive(own.entry().lease());
   }
 
   @Override
@@ -72,7 +70,7 @@ public final class LeasedKeyStore implements BlockingStore {
       changes.add(new Delete(key));
     } else {
       Grant hold = own.grant().withTokenBase(token).withHold(lock.snapshot.now(), time);
-      changes.add(new Put(key, hold.value(), keys.startTimer(time)));
+      changes.add(new Put(key, hold.value(), keys.startTimer(time), earlier != null));
     }
     Ticket.of(claim).sight(commitOrFail(changes));
     if (earlier != null) {

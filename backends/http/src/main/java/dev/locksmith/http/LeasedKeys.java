@@ -32,8 +32,17 @@ public interface LeasedKeys extends AutoCloseable {
   /** Fails the transaction unless the key was last changed at this index; 0 means absent. */
   record Expect(String key, long modified) implements Change {}
 
-  /** Writes a key under a lease, or under none if that is empty. */
-  record Put(String key, String value, String lease) implements Change {}
+  /**
+   * Writes a key under a lease, or under none if that is empty.
+   *
+   * @param takesOver whether the key may be under another lease now. Its creation index is then
+   *     unspecified.
+   */
+  record Put(String key, String value, String lease, boolean takesOver) implements Change {
+    public Put(String key, String value, String lease) {
+      this(key, value, lease, false);
+    }
+  }
 
   /** Deletes a key. */
   record Delete(String key) implements Change {}
