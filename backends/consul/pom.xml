@@ -10,12 +10,22 @@
   </parent>
 
   <artifactId>locksmith-consul</artifactId>
-  <description>The consul backend</description>
+  <description>The Consul backend</description>
+
+  <properties>
+    <!-- The test classes mostly wait for leases to end, each on a server of its own. -->
+    <forkCount>2</forkCount>
+  </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.locksmith</groupId>
       <artifactId>locksmith-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-http</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
