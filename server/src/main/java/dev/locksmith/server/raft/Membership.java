@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.ratis.client.api.GroupManagementApi;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.protocol.RaftGroup;
@@ -51,7 +52,9 @@ final class Membership {
   }
 
   private Response describe(long call, RaftPeer member) {
-    return new Response.Member(call, member.getId().toString(), member.getAddress(), role(member));
+    // A sole server has no peer address.
+    String address = Objects.requireNonNullElse(member.getAddress(), "");
+    return new Response.Member(call, member.getId().toString(), address, role(member));
   }
 
   private String role(RaftPeer member) {
