@@ -18,6 +18,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -29,6 +34,24 @@
       <groupId>org.jline</groupId>
       <artifactId>jline-reader</artifactId>
       <version>4.6.0</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.locksmith</groupId>
+      <artifactId>locksmith-test-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

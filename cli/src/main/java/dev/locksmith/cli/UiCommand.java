@@ -1,0 +1,39 @@
+package dev.locksmith.cli;
+
+import dev.locksmith.Locks;
+import dev.locksmith.cli.program.ExitStatus;
+import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Program;
+import dev.locksmith.cli.ui.Dashboard;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code locksmithctl ui}. */
+@Command(description = "Serve a live page of the locks on this host, and print its secret link.")
+final class UiCommand implements Callable<Integer> {
+  private final Backend backend;
+
+  @Option(names = "--port", paramLabel = "PORT", description = "Default: any free port.")
+  private int port;
+
+  UiCommand(Backend backend) {
+    this.backend = backend;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (port < 0 || port > 65535) {
+      throw Failure.usage("--port must be from 1 to 65535");
+    }
+    String uri = backend.uri();
+    try (Locks locks = Locks.connect(uri);
+        Dashboard dashboard = Dashboard.open(locks, uri, port)) {
+      // Starting a browser would show the secret to every user, in the list of processes.
+      Program.OUT.println(dashboard.link());
+      Program.tell("open this link, and keep it to yourself: it can evict. Ctrl-C stops.");
+      Thread.sleep(Long.MAX_VALUE);
+    }
+    return ExitStatus.OK;
+  }
+}

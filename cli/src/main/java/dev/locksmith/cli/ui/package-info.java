@@ -1,0 +1,8 @@
+/**
+ * The page of {@code locksmithctl ui}, whose files are this package's resources. Start at {@link
+ * dev.locksmith.cli.ui.Dashboard}.
+ */
+@NullMarked
+package dev.locksmith.cli.ui;
+
+import org.jspecify.annotations.NullMarked;
