@@ -17,7 +17,7 @@ import picocli.CommandLine;
  * gives each exception its line and its status.
  */
 public final class Locksmithctl implements Callable<Integer> {
-  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check");
+  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check", "ui");
 
   private final Syntax syntax =
       Syntax.ofProgram(
@@ -38,6 +38,7 @@ public final class Locksmithctl implements Callable<Integer> {
       case "list" -> new ListCommand(backend);
       case "evict" -> new EvictCommand(backend, afterDashes);
       case "check" -> new CheckCommand(backend);
+      case "ui" -> new UiCommand(backend);
       default -> throw new AssertionError(name);
     };
   }
