@@ -27,6 +27,8 @@
     <module>cli</module>
     <module>dist</module>
     <module>benchmarks</module>
+    <module>deploy</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -181,6 +183,25 @@
         <plugin>
           <artifactId>maven-assembly-plugin</artifactId>
           <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <!-- For modules that scripts/class-path runs from the checkout. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <execution>
+              <id>class-path</id>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/class-path</outputFile>
+                <regenerateFile>true</regenerateFile>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
