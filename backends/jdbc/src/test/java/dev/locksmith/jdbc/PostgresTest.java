@@ -11,6 +11,7 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.testservers.StoreServer;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -216,6 +217,20 @@ class PostgresTest {
       database.execute("ALTER TABLE " + table + " SET UNLOGGED");
       database.execute(locks.inspect().get(1).remedy().replaceFirst("^run ", ""));
       assertThat(locks.inspect()).hasSize(1);
+    }
+  }
+
+  @Test
+  void inspectionNamesAStandbyThatIsNotWaitedFor() throws SQLException {
+    String url =
+        "jdbc:postgresql://"
+            + database.server().address()
+            + "/app?user=postgres&replication=database&assumeMinServerVersion=10&preferQueryMode=simple";
+    try (Locks locks = Locks.connect(database.uri(table))) {
+      try (Connection standby = DriverManager.getConnection(url)) {
+        assertThat(locks.inspect()).anyMatch(finding -> finding.problem().contains("failover"));
+      }
+      await().atMost(PATIENCE).until(() -> locks.inspect().size() == 1);
     }
   }
 }
