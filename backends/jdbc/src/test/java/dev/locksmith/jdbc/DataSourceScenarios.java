@@ -58,6 +58,8 @@ abstract class DataSourceScenarios {
         transaction.rollback();
         assertThat(database.query("SELECT id FROM orders")).isEmpty();
         assertThat(rival.lock("job").tryAcquire()).isEmpty();
+        lease.holdFor(Duration.ZERO);
+        lease.holdFor(Duration.ZERO);
       }
       assertThat(rival.lock("job").tryAcquire()).isPresent();
       assertThat(returned).hasSizeGreaterThanOrEqualTo(3).containsOnly(state(transaction));

@@ -15,6 +15,6 @@ class PostgresContractTest extends SqlContract {
             host all postgres 127.0.0.1/32 trust
             host all all 127.0.0.1/32 scram-sha-256
             """);
-    return TestDatabase.on(server.launch("-c", "hba_file=" + rules).awaitReady(), true);
+    return TestDatabase.on(server.launch("-c", "hba_file=" + rules).awaitReady(), "postgres");
   }
 }

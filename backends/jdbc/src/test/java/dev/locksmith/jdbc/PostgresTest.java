@@ -39,7 +39,7 @@ class PostgresTest {
     StoreServer server = StoreServer.prepare("postgres");
     server.launch(
         "--synchronous_commit=off", "--wal_writer_delay=10s", "-k", server.dir().toString());
-    database = TestDatabase.on(server.awaitReady(), true);
+    database = TestDatabase.on(server.awaitReady(), "postgres");
   }
 
   @AfterAll

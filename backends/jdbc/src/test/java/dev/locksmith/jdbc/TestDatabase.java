@@ -1,5 +1,6 @@
 package dev.locksmith.jdbc;
 
+import com.mysql.cj.jdbc.MysqlDataSource;
 import dev.locksmith.testservers.StoreServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -12,15 +13,15 @@ import org.mariadb.jdbc.MariaDbDataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** A running server, and its administrator's way into the database {@code app}. */
-record TestDatabase(StoreServer server, boolean isPostgres) implements AutoCloseable {
+record TestDatabase(StoreServer server, String kind) implements AutoCloseable {
   private static final AtomicInteger TABLES = new AtomicInteger();
 
   static TestDatabase start(String kind, String... arguments) throws SQLException {
-    return on(StoreServer.start(kind, arguments), kind.equals("postgres"));
+    return on(StoreServer.start(kind, arguments), kind);
   }
 
-  static TestDatabase on(StoreServer server, boolean isPostgres) throws SQLException {
-    TestDatabase database = new TestDatabase(server, isPostgres);
+  static TestDatabase on(StoreServer server, String kind) throws SQLException {
+    TestDatabase database = new TestDatabase(server, kind);
     try (Connection connection = DriverManager.getConnection(database.jdbcUrl(""))) {
       Sql.update(connection, "CREATE DATABASE app");
     }
@@ -31,10 +32,14 @@ record TestDatabase(StoreServer server, boolean isPostgres) implements AutoClose
     return "locks_" + TABLES.incrementAndGet();
   }
 
+  boolean isPostgres() {
+    return kind.equals("postgres");
+  }
+
   /** TLS is off because handshakes are slow where MySQL runs under emulation. */
   String uri(Object address, String table) {
     String form =
-        isPostgres
+        isPostgres()
             ? "postgresql://postgres@%s/app?table=%s"
             : "mysql://root@%s/app?table=%s&sslMode=DISABLED";
     return form.formatted(address, table);
@@ -46,11 +51,20 @@ record TestDatabase(StoreServer server, boolean isPostgres) implements AutoClose
 
   String uriAs(String credentials, String options) {
     return "%s://%s@%s/app?%s"
-        .formatted(isPostgres ? "postgres" : "mysql", credentials, server.address(), options);
+        .formatted(isPostgres() ? "postgres" : "mysql", credentials, server.address(), options);
   }
 
+  /** Each server's own driver, as an application would have it. */
   DataSource dataSource() throws SQLException {
-    if (!isPostgres) {
+    if (kind.equals("mysql")) {
+      MysqlDataSource source = new MysqlDataSource();
+      source.setUrl(
+          "jdbc:mysql://"
+              + server.address()
+              + "/app?user=root&sslMode=DISABLED&useAffectedRows=true");
+      return source;
+    }
+    if (!isPostgres()) {
       return new MariaDbDataSource(jdbcUrl("app"));
     }
     PGSimpleDataSource source = new PGSimpleDataSource();
@@ -75,7 +89,7 @@ record TestDatabase(StoreServer server, boolean isPostgres) implements AutoClose
 
   /** Makes a user who can connect, and do no more. */
   void createUser(String name, String password) throws SQLException {
-    if (isPostgres) {
+    if (isPostgres()) {
       execute("CREATE USER %s PASSWORD '%s'".formatted(name, password));
     } else {
       execute(
@@ -91,7 +105,7 @@ record TestDatabase(StoreServer server, boolean isPostgres) implements AutoClose
 
   private String jdbcUrl(String database) {
     String form =
-        isPostgres ? "jdbc:postgresql://%s/%s?user=postgres" : "jdbc:mariadb://%s/%s?user=root";
+        isPostgres() ? "jdbc:postgresql://%s/%s?user=postgres" : "jdbc:mariadb://%s/%s?user=root";
     return form.formatted(server.address(), database);
   }
 }

@@ -46,7 +46,7 @@ class TlsTest {
     Identity own = pem.issue("database", "localhost");
     server.launch(
         "--ssl-ca=" + pem.ca(), "--ssl-cert=" + own.certificate(), "--ssl-key=" + own.key());
-    try (TestDatabase database = TestDatabase.on(server.awaitReady(), false)) {
+    try (TestDatabase database = TestDatabase.on(server.awaitReady(), "mariadb")) {
       database.execute(
           "CREATE USER known REQUIRE X509", "GRANT ALL ON app.* TO known",
           "CREATE USER encrypted IDENTIFIED BY 'pw' REQUIRE SSL",

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardProtocolFamily;
@@ -15,16 +16,23 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A connected Unix socket in the shape that drivers need, which the JDK does not offer. TCP options
- * go to the superclass's socket, which is never connected.
+ * A Unix socket in the shape that drivers need, which the JDK does not offer. TCP options go to the
+ * superclass's socket, which is never connected.
  */
 final class UnixSocket extends Socket {
   private final SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
   private final Selector selector = Selector.open();
+  private final Path path;
 
   UnixSocket(Path path) throws IOException {
+    this.path = path;
+  }
+
+  @Override
+  public void connect(@Nullable SocketAddress ignored, int timeout) throws IOException {
     try {
       channel.connect(UnixDomainSocketAddress.of(path));
       channel.configureBlocking(false);
@@ -36,7 +44,7 @@ final class UnixSocket extends Socket {
 
   @Override
   public boolean isConnected() {
-    return true;
+    return channel.isConnected();
   }
 
   @Override

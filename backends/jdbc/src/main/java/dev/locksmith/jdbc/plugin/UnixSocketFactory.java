@@ -45,23 +45,29 @@ public final class UnixSocketFactory extends SocketFactory {
 
   @Override
   public Socket createSocket(String host, int port) throws IOException {
-    return createSocket();
+    return connected();
   }
 
   @Override
   public Socket createSocket(String host, int port, InetAddress from, int fromPort)
       throws IOException {
-    return createSocket();
+    return connected();
   }
 
   @Override
   public Socket createSocket(InetAddress host, int port) throws IOException {
-    return createSocket();
+    return connected();
   }
 
   @Override
   public Socket createSocket(InetAddress host, int port, InetAddress from, int fromPort)
       throws IOException {
-    return createSocket();
+    return connected();
+  }
+
+  private Socket connected() throws IOException {
+    UnixSocket socket = new UnixSocket(path);
+    socket.connect(null, 0);
+    return socket;
   }
 }
