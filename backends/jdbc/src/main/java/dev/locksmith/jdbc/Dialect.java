@@ -33,6 +33,11 @@ interface Dialect {
   /** Returns the expression that is true if a crash can undo one of our commits. */
   String forgetful();
 
+  /** Returns what a SELECT of constants needs before its WHERE. */
+  default String fromNoTable() {
+    return "";
+  }
+
   /** Returns the statement that creates the table, on one line. */
   String createTable();
 

@@ -6,6 +6,7 @@ import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -51,29 +52,32 @@ final class LockTable {
 
   /** Fails on a replica, whose answer may be stale. */
   Reading read(Connection connection, String name) throws SQLException, StoreException {
+    // The second branch answers when there is no row. An outer join would do too, but costs MySQL
+    // a temporary table.
+    String sql =
+        "SELECT %1$s, %3$s FROM {table} WHERE name = ? UNION ALL SELECT %2$s, %3$s"
+            .formatted(
+                LockRow.COLUMNS,
+                LockRow.COLUMNS.replaceAll("\\w+", "NULL"),
+                "{now} AS server_time, %s AS is_replica, %s AS is_forgetful"
+                    .formatted(dialect.readOnly(), dialect.forgetful()));
+    List<Reading> answers = Sql.query(connection, expand(sql), LockTable::reading, bytes(name));
     Reading reading =
-        Sql.query(
-                connection,
-                expand(
-                    ("SELECT %s, {now} AS server_time, %s AS is_replica, %s AS is_forgetful"
-                            + " FROM (SELECT 1 AS one) one LEFT JOIN {table} ON name = ?")
-                        .formatted(LockRow.COLUMNS, dialect.readOnly(), dialect.forgetful())),
-                row -> {
-                  if (row.getBoolean("is_replica")) {
-                    throw new SQLException(
-                        "the server is read-only; locks need the primary", "25006");
-                  }
-                  return new Reading(
-                      row.getBytes("name") == null ? null : LockRow.read(row),
-                      row.getLong("server_time"),
-                      row.getBoolean("is_forgetful"));
-                },
-                bytes(name))
-            .get(0);
+        answers.stream().filter(answer -> answer.row() != null).findAny().orElse(answers.get(0));
     if (reading.row() != null) {
       requireKnownFormat(reading.row());
     }
     return reading;
+  }
+
+  private static Reading reading(ResultSet row) throws SQLException {
+    if (row.getBoolean("is_replica")) {
+      throw new SQLException("the server is read-only; locks need the primary", "25006");
+    }
+    return new Reading(
+        row.getBytes("name") == null ? null : LockRow.read(row),
+        row.getLong("server_time"),
+        row.getBoolean("is_forgetful"));
   }
 
   List<LockRow> taken(Connection connection) throws SQLException, StoreException {
@@ -104,7 +108,8 @@ final class LockTable {
               + LockRow.COLUMNS
               + ")"
               + " SELECT ?, ?, ?, ?, ?, {now}, {now} + ?, 0, FALSE"
-              + " FROM (SELECT 1 AS one) one WHERE {now} < ?";
+              + dialect.fromNoTable()
+              + " WHERE {now} < ?";
       granted =
           dialect.insert(
               connection, expand(sql), name, FORMAT, claim.id(), owner, token, ttl, latest);

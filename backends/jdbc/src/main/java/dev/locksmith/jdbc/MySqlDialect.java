@@ -43,6 +43,11 @@ final class MySqlDialect implements Dialect {
   }
 
   @Override
+  public String fromNoTable() {
+    return " FROM DUAL";
+  }
+
+  @Override
   public String createTable() {
     return LockTable.definition(table(), "varbinary(254)") + " ENGINE=InnoDB";
   }
