@@ -1,0 +1,81 @@
+package dev.locksmith.protocol;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OwnProtocolTest {
+  @Test
+  void theSamplesCoverEveryMessage() {
+    assertThat(Samples.REQUESTS.stream().map(Object::getClass).distinct())
+        .hasSize(Request.class.getPermittedSubclasses().length);
+    assertThat(Samples.RESPONSES.stream().map(Object::getClass).distinct())
+        .hasSize(Response.class.getPermittedSubclasses().length);
+  }
+
+  @Test
+  void versionOneKeepsItsBytes() throws Exception {
+    String frames =
+        Stream.concat(Samples.REQUESTS.stream(), Samples.RESPONSES.stream())
+            .map(
+                message ->
+                    message.getClass().getSimpleName()
+                        + " "
+                        + HexFormat.of().formatHex(Samples.encode(message)))
+            .collect(joining("\n", "", "\n"));
+    assertThat(frames).isEqualTo(Files.readString(Path.of("src/test/resources/version-1.txt")));
+  }
+
+  @Test
+  void aMessageIsReadOnlyOnceItIsWhole() throws Exception {
+    for (Request request : Samples.REQUESTS) {
+      byte[] frame = Samples.encode(request);
+      for (int length = 0; length < frame.length; length++) {
+        ByteBuffer part = ByteBuffer.wrap(frame, 0, length);
+        assertThat(RequestCodec.decode(part)).isNull();
+        assertThat(part.position()).isZero();
+      }
+      assertThat(RequestCodec.decode(ByteBuffer.wrap(frame))).isEqualTo(request);
+    }
+    for (Response response : Samples.RESPONSES) {
+      assertThat(ResponseCodec.decode(ByteBuffer.wrap(Samples.encode(response)))).isEqualTo(response);
+    }
+  }
+
+  @Test
+  void aLaterVersionsHelloIsReadFarEnoughToRefuseIt() throws Exception {
+    ByteBuffer hello = ByteBuffer.wrap(HexFormat.of().parseHex("4c00050002ffffff"));
+    assertThat(RequestCodec.decode(hello)).isEqualTo(new Request.Hello(2, ""));
+  }
+
+  @Test
+  void aHelloDoesNotShowItsSecret() {
+    assertThat(new Request.Hello(1, "hunter2").toString()).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "630000, unknown message type",
+    "07ffff, over 2048 bytes",
+    "0700040000000000, shorter than its fields",
+    "0a000100, longer than its fields",
+    "06000f000000000000000100000000000001, 1 to 254 bytes",
+    "06001000000000000000010001ff0000000001, not valid UTF-8",
+    "0600100000000000000001000161fffffffe01, out of range",
+    "0200120000000000000001000003e7000161000161, out of range",
+  })
+  void aBadFrameIsRefusedWithItsFault(String hex, String fault) {
+    assertThatThrownBy(() -> RequestCodec.decode(ByteBuffer.wrap(HexFormat.of().parseHex(hex))))
+        .isInstanceOf(BadFrameException.class)
+        .hasMessageContaining(fault);
+  }
+}

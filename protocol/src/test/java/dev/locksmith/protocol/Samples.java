@@ -1,0 +1,61 @@
+package dev.locksmith.protocol;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+
+/** One message of every type. */
+final class Samples {
+  static final List<Request> REQUESTS =
+      List.of(
+          new Request.Hello(1, "s"),
+          new Request.Open(1, 10_000, "me", "a"),
+          new Request.Resume(2, 3, 4),
+          new Request.Reassert(5, "é", Sharing.SHARED, 6, 7, 8),
+          new Request.Reasserted(),
+          new Request.Acquire(9, "a", Sharing.EXCLUSIVE, true),
+          new Request.Release(9),
+          new Request.Hold(10, 9, 1_000),
+          new Request.Heartbeat(11),
+          new Request.Close(),
+          new Request.Describe(12, ""),
+          new Request.Revoke(13, "a", 6),
+          new Request.Administer(14, Request.Action.TRANSFER, "b", ""));
+
+  static final List<Response> RESPONSES =
+      List.of(
+          new Response.Greeting(1, 2),
+          new Response.Redirect("h:1"),
+          new Response.Refused(true, "no"),
+          new Response.Opened(3, 4),
+          new Response.Ended(),
+          new Response.Granted(5, 6),
+          new Response.Queued(5, 7),
+          new Response.Busy(5),
+          new Response.Undecided(5),
+          new Response.Denied(5, "no"),
+          new Response.Released(5),
+          new Response.Revoked(5),
+          new Response.Done(8, true),
+          new Response.Failed(8, "no"),
+          new Response.Grant(8, "a", 3, "me", 6, 9, 10, 11),
+          new Response.Member(8, "b", "h:2", "leader"));
+
+  private Samples() {}
+
+  static byte[] encode(Object message) {
+    if (message instanceof ServerMessage classic) {
+      return classic.encode();
+    }
+    if (message instanceof ClientMessage classic) {
+      return classic.encode();
+    }
+    ByteBuffer out = ByteBuffer.allocate(Frames.MOST_BYTES);
+    if (message instanceof Request request) {
+      RequestCodec.encode(request, out);
+    } else {
+      ResponseCodec.encode((Response) message, out);
+    }
+    return Arrays.copyOf(out.array(), out.position());
+  }
+}
