@@ -182,6 +182,10 @@ public final class Node {
             leadership.grants.leases(), leadership.grants.waiting(), leadership.holds.count());
   }
 
+  @Nullable Leadership leadership() {
+    return leadership;
+  }
+
   private static Leadership serving(Leadership leadership) {
     leadership.classicClients.closeIfUnconfirmed();
     return leadership;

@@ -1,0 +1,72 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.Locks;
+import dev.locksmith.sim.Actor;
+import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Moment;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+
+/** Runs the production engine on a simulated process's clocks. */
+public final class SimulatedEngine implements Timeline {
+  private final Actor actor;
+
+  private SimulatedEngine(Actor actor) {
+    this.actor = actor;
+  }
+
+  public static Locks on(AsyncStore store, Actor actor) {
+    return new Engine(store, new SimulatedEngine(actor));
+  }
+
+  @Override
+  public Moment now() {
+    return actor.now();
+  }
+
+  @Override
+  public long nanoTime() {
+    return actor.nanoTime();
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return actor.world.random;
+  }
+
+  @Override
+  public Alarm alarm(Runnable action) {
+    return new Alarm() {
+      private long setting;
+
+      @Override
+      public void setAt(long nanos) {
+        long mine = ++setting;
+        actor.atLocalTime(
+            nanos,
+            () -> {
+              if (mine == setting) {
+                action.run();
+              }
+            });
+      }
+
+      @Override
+      public void cancel() {
+        setting++;
+      }
+    };
+  }
+
+  @Override
+  public void callBack(Runnable action) {
+    actor.after(0, action);
+  }
+
+  /** One thread runs the whole world, so every wait ends at once, as if it had timed out. */
+  @Override
+  public void awaitDone(CompletableFuture<?> future, long nanos) {}
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,178 @@
+package dev.locksmith.sim;
+
+import static dev.locksmith.sim.World.MILLI;
+
+import dev.locksmith.Lease;
+import dev.locksmith.server.log.Change;
+import dev.locksmith.server.log.Entry;
+import dev.locksmith.server.log.HoldRecord;
+import dev.locksmith.server.node.NodeProbe;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** The promises, checked from above with true time. A broken one is kept, and fails the run. */
+final class Checker {
+  /** A client's belief that it has a lock. A classic one has no token. */
+  record Holder(Actor actor, String name, long token, BooleanSupplier believes) {}
+
+  /** An acquire that may end in "busy". */
+  static final class Call {
+    final String name;
+    long verdictDueFrom;
+    boolean wasTaken;
+
+    Call(String name) {
+      this.name = name;
+    }
+  }
+
+  private record Promise(String name, long token, long until) {}
+
+  private record Placed(long servedBefore, long nanos) {}
+
+  final List<Call> calls = new ArrayList<>();
+  final Set<Long> evictedTokens = new HashSet<>();
+
+  private final Simulation simulation;
+  private final World world;
+  private final List<Holder> holders = new ArrayList<>();
+  private final List<Promise> promises = new ArrayList<>();
+  private final Map<String, Long> lastTokens = new HashMap<>();
+  private final Map<Long, Long> grantedAt = new HashMap<>();
+  private final Map<Long, Placed> placedHolds = new HashMap<>();
+  private String violation;
+
+  /** The time that leaders are known, from their entries, to have been in office. */
+  private long served;
+
+  private long lastProposedAt = -1;
+
+  Checker(Simulation simulation) {
+    this.simulation = simulation;
+    world = simulation.world;
+  }
+
+  void require(boolean kept, Supplier<String> problem) {
+    if (!kept && violation == null) {
+      violation = "at %.4f s: %s".formatted(world.now() / 1e9, problem.get());
+      world.trace(() -> "VIOLATION " + violation);
+    }
+  }
+
+  String violation() {
+    return violation;
+  }
+
+  void acquired(Actor actor, Lease lease, long holdNanos) {
+    if (lease.isHeld()) {
+      long last = lastTokens.getOrDefault(lease.name(), 0L);
+      require(lease.token() > last, () -> "tokens: " + lease + " came after token " + last);
+      lastTokens.put(lease.name(), lease.token());
+    }
+    if (holdNanos > 0) {
+      long until = grantedAt.get(lease.token()) + (long) (holdNanos * 0.99);
+      promises.add(new Promise(lease.name(), lease.token(), until));
+    }
+    acquired(new Holder(actor, lease.name(), lease.token(), lease::isHeld));
+  }
+
+  void acquired(Holder holder) {
+    holders.add(holder);
+    checkHolders(holder.name());
+  }
+
+  /** Forgets a holder that is done, unless it goes on saying that it holds. */
+  void finished(Actor actor, String name) {
+    holders.removeIf(
+        each ->
+            each.actor() == actor && each.name().equals(name) && !each.believes().getAsBoolean());
+  }
+
+  void checkHolders(String name) {
+    holders.removeIf(holder -> !holder.actor().alive);
+    promises.removeIf(promise -> promise.until() <= world.now());
+    List<Holder> holding =
+        holders.stream()
+            .filter(each -> each.name().equals(name) && !each.actor().isSuspended())
+            .filter(each -> each.believes().getAsBoolean())
+            .toList();
+    require(holding.size() <= 1, () -> "exclusion: " + holding.stream().map(this::show).toList());
+    for (Holder holder : holding) {
+      for (Promise promise : promises) {
+        require(
+            !isOverlap(holder, promise.name(), promise.token())
+                || evictedTokens.contains(promise.token()),
+            () -> "holds: " + promise + " ended early, for " + show(holder));
+      }
+      for (HoldRecord hold : simulation.log.state.holds()) {
+        require(
+            !isOverlap(holder, hold.name(), hold.token()),
+            () -> "holds: " + hold + " overlaps " + show(holder));
+      }
+    }
+  }
+
+  private static boolean isOverlap(Holder holder, String name, long token) {
+    return holder.name().equals(name) && holder.token() != token;
+  }
+
+  private String show(Holder holder) {
+    return holder.actor().name + " with " + holder.name() + " #" + holder.token();
+  }
+
+  void serverGranted(SimServer server, String name, long token, long place) {
+    grantedAt.putIfAbsent(token, world.now());
+    if (name.equals(server.justGranted) && server.leadsNow()) {
+      server.justGranted = null;
+      for (SimClient client : simulation.clients) {
+        require(
+            !client.tap.waitsAheadOf(name, place),
+            () ->
+                "order: " + name + " #" + token + " passed over a waiter of " + client.actor.name);
+      }
+    }
+  }
+
+  /** "Busy" is true if the one real leader had a holder at some time after the question. */
+  void look(SimServer server) {
+    if (server.leadsNow()) {
+      for (Call call : calls) {
+        if (!call.wasTaken && world.now() >= call.verdictDueFrom) {
+          call.wasTaken = NodeProbe.hasHolder(server.node, call.name);
+        }
+      }
+    }
+  }
+
+  void committed(Entry entry, long proposedAt) {
+    boolean newEpoch = entry.epoch() == Entry.ANY_EPOCH;
+    if (newEpoch) {
+      world.saw(Schedule.HOLD_ACROSS_A_FAILOVER, !simulation.log.state.holds().isEmpty());
+      for (Holder holder : holders) {
+        world.saw(Schedule.CLASSIC_HOLDER_AT_A_FAILOVER, holder.token() == 0);
+        world.saw(Schedule.EVICTION_ACROSS_A_FAILOVER, evictedTokens.contains(holder.token()));
+      }
+    }
+    served += newEpoch || lastProposedAt < 0 ? 0 : Math.max(0, proposedAt - lastProposedAt);
+    lastProposedAt = newEpoch ? -1 : proposedAt;
+    for (Change change : entry.changes()) {
+      if (change instanceof Change.PutHold put) {
+        long millis = put.hold().endsAt() - entry.clockMillis();
+        placedHolds.put(put.hold().token(), new Placed(served, millis * MILLI));
+        checkHolders(put.hold().name());
+      }
+    }
+    for (HoldRecord hold : simulation.log.state.holds()) {
+      Placed placed = placedHolds.get(hold.token());
+      require(
+          served - placed.servedBefore() <= placed.nanos() * 1.01 + 50 * MILLI,
+          () -> "holds: " + hold + " outlasts its time");
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.locksmith.sim;
+
+import static dev.locksmith.sim.World.SECOND;
+
+import dev.locksmith.server.node.NodeProbe;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+
+/**
+ * A cluster and its clients, all of production code, in one thread. Faults rage for a while and
+ * then stop; every client must then get its turn, and the table must end empty.
+ */
+final class Simulation {
+  enum Phase {
+    STORM,
+    SETTLING,
+    SETTLED
+  }
+
+  /** Kept in a field, or the level would be collected with it. */
+  private static final Logger ENGINE_LOG = Logger.getLogger("dev.locksmith");
+
+  static {
+    ENGINE_LOG.setLevel(Level.OFF);
+  }
+
+  final World world;
+  final Checker checker;
+  final SimLog log;
+  final Faults faults;
+  final List<SimServer> servers = new ArrayList<>();
+  final List<SimClient> clients = new ArrayList<>();
+  final List<String> names = new ArrayList<>();
+  Phase phase = Phase.STORM;
+
+  private final List<Worker> workers = new ArrayList<>();
+  private int clientsStarted;
+
+  /** Makes a calm cluster with no clients. */
+  Simulation(long seed, int members) {
+    world = new World(seed);
+    checker = new Checker(this);
+    log = new SimLog(this);
+    faults = new Faults(this);
+    for (int i = 0; i < members; i++) {
+      servers.add(new SimServer(this, "server" + i));
+    }
+  }
+
+  /** Returns the finished run, whose checker has any violation. */
+  static Simulation storm(long seed) {
+    Simulation simulation = new Simulation(seed, seed % 5 == 0 ? 1 : 3);
+    try {
+      simulation.run();
+    } catch (RuntimeException e) {
+      throw new AssertionError("seed " + seed + " threw", e);
+    }
+    return simulation;
+  }
+
+  SimClient addClient(long ttlNanos) {
+    SimClient client = new SimClient(this, "client" + clientsStarted++, ttlNanos);
+    clients.add(client);
+    return client;
+  }
+
+  void replace(SimClient client) {
+    client.crash();
+    clients.remove(client);
+    workers.removeIf(worker -> worker.client == client);
+    addWorkingClient();
+  }
+
+  private void addWorkingClient() {
+    SimClient client = addClient(world.pick(List.of(1, 2, 2, 3, 5)) * SECOND);
+    List<String> own = world.chance(0.3) ? List.of(world.pick(names)) : names;
+    for (int i = world.random.nextInt(1, 3); i > 0; i--) {
+      workers.add(new Worker(this, client, own));
+    }
+  }
+
+  private void run() {
+    IntStream.range(0, world.pick(List.of(1, 2, 2, 3, 6))).forEach(i -> names.add("lock" + i));
+    for (int i = world.random.nextInt(2, 5); i > 0; i--) {
+      addWorkingClient();
+    }
+    if (world.chance(0.15)) {
+      var unused = new ClassicWorker(this, names.get(0));
+    }
+    world.stormy = true;
+    faults.begin();
+    world.runFor(25 * SECOND);
+
+    world.stormy = false;
+    phase = Phase.SETTLING;
+    // Until the last fault and the last late message have passed, and clients have reconnected.
+    world.runFor(Faults.LONGEST + 9 * SECOND);
+    phase = Phase.SETTLED;
+    runUntil(() -> workers.stream().allMatch(worker -> worker.progressed), "a client got no turn");
+    runUntil(
+        () -> log.leader.leadsNow() && NodeProbe.isEmpty(log.leader.node), "a lock is stranded");
+  }
+
+  private void runUntil(BooleanSupplier done, String otherwise) {
+    for (int seconds = 0; seconds < 120 && !done.getAsBoolean(); seconds++) {
+      world.runFor(SECOND);
+    }
+    checker.require(done.getAsBoolean(), () -> "progress: " + otherwise);
+  }
+}
