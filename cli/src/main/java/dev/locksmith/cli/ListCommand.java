@@ -59,13 +59,7 @@ final class ListCommand implements Callable<Integer> {
   }
 
   static void printJson(List<LockInfo> taken, PrintWriter out) throws IOException {
-    JsonFactory factory =
-        JsonFactory.builder()
-            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-            // Some characters beyond ASCII drive terminals.
-            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-            .build();
-    try (JsonGenerator json = factory.createGenerator(out)) {
+    try (JsonGenerator json = Json.generator(out)) {
       json.writeStartArray();
       for (LockInfo lock : taken) {
         json.writeStartObject();

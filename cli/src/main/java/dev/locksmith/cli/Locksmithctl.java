@@ -17,7 +17,7 @@ import picocli.CommandLine;
  * gives each exception its line and its status.
  */
 public final class Locksmithctl implements Callable<Integer> {
-  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check", "ui");
+  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check", "cluster", "ui");
 
   private final Syntax syntax =
       Syntax.ofProgram(
@@ -39,6 +39,7 @@ public final class Locksmithctl implements Callable<Integer> {
       case "evict" -> new EvictCommand(backend, afterDashes);
       case "check" -> new CheckCommand(backend);
       case "ui" -> new UiCommand(backend);
+      case "cluster" -> new ClusterCommand(backend);
       default -> throw new AssertionError(name);
     };
   }
