@@ -16,6 +16,19 @@ public interface Lease extends AutoCloseable {
    */
   long token();
 
+  /**
+   * Returns the fencing token of one of the names of {@link Locks#lockAll}, where {@link #token()}
+   * is the highest of them. Fence each resource with its own.
+   *
+   * @throws IllegalArgumentException if this lease is not for that name
+   */
+  default long tokenOf(String name) {
+    if (!name.equals(name())) {
+      throw new IllegalArgumentException("this lease is not for that name");
+    }
+    return token();
+  }
+
   /** Says whether the lock is still ours. Once false, it stays false. */
   boolean isHeld();
 

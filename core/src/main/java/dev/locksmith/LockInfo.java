@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.OptionalInt;
 
 /**
- * A lock that is taken, as the store saw it. Times are measured by the store's clock.
+ * One grant of a lock that is taken, as the store saw it. Times are measured by the store's clock.
  *
  * @param name the lock's name
  * @param mode how it is held
@@ -26,7 +26,11 @@ public record LockInfo(
   /** How a lock is held. */
   public enum Mode {
     /** By one holder. */
-    EXCLUSIVE
+    EXCLUSIVE,
+    /** By any number of readers. */
+    SHARED,
+    /** As one permit of a semaphore. */
+    PERMIT
   }
 
   /** Counts negative times, from a hold that is over or a clock that stepped back, as zero. */
@@ -39,6 +43,11 @@ public record LockInfo(
   public static LockInfo exclusive(
       String name, String owner, long token, Duration age, Duration timedHold) {
     return new LockInfo(name, Mode.EXCLUSIVE, owner, token, age, timedHold, OptionalInt.empty());
+  }
+
+  /** Returns a copy with that name and mode. */
+  public LockInfo as(String name, Mode mode) {
+    return new LockInfo(name, mode, owner, token, age, timedHold, waiters);
   }
 
   /** Returns a copy that says how many wait. */

@@ -3,6 +3,7 @@ package dev.locksmith;
 import dev.locksmith.engine.EngineBuilder;
 import dev.locksmith.spi.StoreOpener;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -46,6 +47,35 @@ public interface Locks extends AutoCloseable {
   DistributedLock lock(String name);
 
   /**
+   * Names a lock that any number may hold together, though never beside a holder of {@link #lock}
+   * of that name.
+   *
+   * @throws UnsupportedOperationException on a backend that has no shared locks
+   */
+  DistributedLock sharedLock(String name);
+
+  /**
+   * Names a lock that up to so many may hold together. All its users must give the same number, and
+   * use the name for nothing else.
+   *
+   * @param permits 1 to 1,000
+   */
+  DistributedLock semaphore(String name, int permits);
+
+  /**
+   * Names a set of exclusive locks that are taken all together or not at all. Callers cannot
+   * deadlock, in whatever order they give the names. Losing one lock loses the lease.
+   *
+   * @param names 1 to 1,000 names; repeats count once
+   */
+  DistributedLock lockAll(Collection<String> names);
+
+  /** Like {@link #lockAll(Collection)}. */
+  default DistributedLock lockAll(String... names) {
+    return lockAll(List.of(names));
+  }
+
+  /**
    * Stands for leader among all who use this lock, and returns at once. The listener is told when
    * to start and stop its work.
    */
@@ -54,7 +84,7 @@ public interface Locks extends AutoCloseable {
   /** Stands for leader without a listener, for those who follow {@link Election#events}. */
   Election elect(String name);
 
-  /** Returns every lock that is taken now, by any client, in order of name. */
+  /** Returns every grant that stands now, of any client, in order of name and token. */
   List<LockInfo> list();
 
   /**

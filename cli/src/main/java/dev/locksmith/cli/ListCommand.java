@@ -1,9 +1,6 @@
 package dev.locksmith.cli;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamWriteFeature;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
 import dev.locksmith.cli.program.Durations;

@@ -17,7 +17,8 @@ import picocli.CommandLine;
  * gives each exception its line and its status.
  */
 public final class Locksmithctl implements Callable<Integer> {
-  private static final List<String> SUBCOMMANDS = List.of("run", "list", "evict", "check", "cluster", "ui");
+  private static final List<String> SUBCOMMANDS =
+      List.of("run", "list", "evict", "check", "cluster", "ui");
 
   private final Syntax syntax =
       Syntax.ofProgram(

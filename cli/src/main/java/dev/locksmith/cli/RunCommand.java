@@ -57,6 +57,9 @@ final class RunCommand implements Callable<Integer> {
   private final Option zone =
       syntax.option(
           "--zone ZONE", "The periods' time zone. Default: this host's for days, else UTC.");
+  private final Option shared = syntax.flag("--shared", "Share the lock with other such jobs.");
+  private final Option permits =
+      syntax.option("--permits N", "Let up to N such jobs run at once: 1 to 1000.");
   private final Option owner =
       syntax.option("--owner LABEL", "Who holds the lock, in listings. Default: host:pid.");
   private final Option busyExit =
@@ -90,6 +93,9 @@ final class RunCommand implements Callable<Integer> {
     if (zone.text().isPresent() && oncePer.text().isEmpty()) {
       throw Failure.usage("--zone needs --once-per");
     }
+    if (shared.text().isPresent() && permits.text().isPresent()) {
+      throw Failure.usage("--shared and --permits exclude each other");
+    }
     int whenBusy = busyExit.as(RunCommand::parseStatus).orElse(ExitStatus.BUSY);
     OptionalInt status = Wrapper.run(new Terms(LockNames.check(names.get(0))), command);
     if (status.isEmpty() && Launcher.isWatched()) {
@@ -103,6 +109,13 @@ final class RunCommand implements Callable<Integer> {
   private static int parseStatus(String text) {
     if (!text.matches("\\d{1,3}") || Integer.parseInt(text) > HIGHEST_STATUS) {
       throw new IllegalArgumentException("a status must be between 0 and 255");
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static int parsePermits(String text) {
+    if (!text.matches("[1-9]\\d{0,2}|1000")) {
+      throw new IllegalArgumentException("a semaphore has 1 to 1000 permits");
     }
     return Integer.parseInt(text);
   }
@@ -129,6 +142,7 @@ final class RunCommand implements Callable<Integer> {
     private final Optional<Duration> cap = atMost.as(Durations::parse);
     private final Optional<Duration> period = oncePer.as(Durations::parse);
     private final Optional<ZoneId> periodZone = zone.as(RunCommand::parseZone);
+    private final Optional<Integer> permitCount = permits.as(RunCommand::parsePermits);
 
     Terms(String name) {
       this.name = name;
@@ -143,13 +157,24 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public DistributedLock lock(Locks locks) {
-      DistributedLock lock = locks.lock(name).holdAtLeast(hold);
+      DistributedLock lock = named(locks).holdAtLeast(hold);
       if (period.isEmpty()) {
         return lock;
       }
       return periodZone.isEmpty()
           ? lock.oncePer(period.get())
           : lock.oncePer(period.get(), periodZone.get());
+    }
+
+    private DistributedLock named(Locks locks) {
+      if (permitCount.isPresent()) {
+        return locks.semaphore(name, permitCount.get());
+      }
+      try {
+        return shared.text().isPresent() ? locks.sharedLock(name) : locks.lock(name);
+      } catch (UnsupportedOperationException e) {
+        throw Failure.usage("--shared: " + e.getMessage());
+      }
     }
 
     @Override

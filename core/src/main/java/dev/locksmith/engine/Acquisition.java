@@ -47,7 +47,7 @@ final class Acquisition implements Pending, Bid.Driver {
   private Acquisition(Engine engine, Terms terms, long waitNanos) {
     this.engine = engine;
     this.terms = terms;
-    bid = new Bid(terms.name());
+    bid = new Bid(terms.name(), terms.sharing());
     alarm = engine.time.alarm(this::wake);
     waitEndsAt = engine.time.nanoTime() + waitNanos;
     answerNanos = waitNanos == 0 ? Patience.ANSWER : Patience.LAST_ATTEMPT;

@@ -1,6 +1,7 @@
 package dev.locksmith.engine;
 
 import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Sharing;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -20,12 +21,14 @@ final class Bid implements Claim {
   final CompletableFuture<Boolean> retired = new CompletableFuture<>();
 
   private final String name;
+  private final Sharing sharing;
   private volatile @Nullable Driver driver;
   private @Nullable String id;
   private @Nullable Object state;
 
-  Bid(String name) {
+  Bid(String name, Sharing sharing) {
     this.name = name;
+    this.sharing = sharing;
   }
 
   void driveBy(Driver driver) {
@@ -35,6 +38,11 @@ final class Bid implements Claim {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Sharing sharing() {
+    return sharing;
   }
 
   @Override

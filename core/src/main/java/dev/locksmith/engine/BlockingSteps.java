@@ -11,6 +11,7 @@ import dev.locksmith.spi.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 
@@ -107,6 +108,11 @@ final class BlockingSteps implements AsyncStore {
   @Override
   public Duration longestHold() {
     return store.longestHold();
+  }
+
+  @Override
+  public Set<LockInfo.Mode> modes() {
+    return store.modes();
   }
 
   @Override

@@ -9,7 +9,9 @@ import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Sharing;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +22,9 @@ import java.util.function.Supplier;
 
 /** One connection: its store, its threads, and the bids that are under way on it. */
 final class Engine implements Locks {
+  private static final int MOST_PERMITS = 1_000;
+  private static final int MOST_NAMES = 1_000;
+
   final AsyncStore store;
   final long ttlNanos;
   final Timeline time;
@@ -30,15 +35,52 @@ final class Engine implements Locks {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   Engine(AsyncStore store, Timeline time) {
-    this.store = store;
+    this.store =
+        store.modes().contains(LockInfo.Mode.PERMIT) ? store : new WithPermits(store, time);
     ttlNanos = store.ttl().toNanos();
     this.time = time;
   }
 
   @Override
   public DistributedLock lock(String name) {
-    return new ExclusiveLock(
-        this, new Terms(Labels.checked("a lock name", name), Duration.ZERO, null, null));
+    return named(name, Sharing.EXCLUSIVE);
+  }
+
+  @Override
+  public DistributedLock sharedLock(String name) {
+    if (!store.modes().contains(LockInfo.Mode.SHARED)) {
+      throw new UnsupportedOperationException(
+          "this backend has no shared locks; the lock server, memory, files, Redis and PostgreSQL do");
+    }
+    return named(name, Sharing.SHARED);
+  }
+
+  @Override
+  public DistributedLock semaphore(String name, int permits) {
+    if (permits < 1 || permits > MOST_PERMITS) {
+      throw new IllegalArgumentException("a semaphore has 1 to 1,000 permits");
+    }
+    return named(name, Sharing.permits(permits));
+  }
+
+  @Override
+  public DistributedLock lockAll(Collection<String> names) {
+    // Everyone takes them in this one order, so nobody waits in a circle.
+    List<String> ordered =
+        names.stream()
+            .map(name -> Labels.checked("a lock name", name))
+            .distinct()
+            .sorted()
+            .toList();
+    if (ordered.isEmpty() || ordered.size() > MOST_NAMES) {
+      throw new IllegalArgumentException("lockAll takes 1 to 1,000 names");
+    }
+    return new NamedLock(this, ordered, Terms.plain(String.join(", ", ordered), Sharing.EXCLUSIVE));
+  }
+
+  private DistributedLock named(String name, Sharing sharing) {
+    return new NamedLock(
+        this, List.of(Labels.checked("a lock name", name)), Terms.plain(name, sharing));
   }
 
   @Override
@@ -65,7 +107,10 @@ final class Engine implements Locks {
 
   @Override
   public List<LockInfo> list() {
-    return survey(store::list).stream().sorted(Comparator.comparing(LockInfo::name)).toList();
+    return survey(store::list).stream()
+        .map(PermitSlots::asSeenByUsers)
+        .sorted(Comparator.comparing(LockInfo::name).thenComparingLong(LockInfo::token))
+        .toList();
   }
 
   @Override
@@ -163,7 +208,7 @@ final class Engine implements Locks {
     return Retry.<T>start(time, Patience.ANSWER, step).await(graceNanos);
   }
 
-  private void requireOpen() {
+  void requireOpen() {
     if (isClosed()) {
       throw new IllegalStateException("Locks is closed");
     }

@@ -3,11 +3,12 @@ package dev.locksmith.engine;
 import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Takes a lock and its periods' claims away from their holders. */
+/** Takes a lock, its permits and its periods' claims away from their holders. */
 final class Eviction {
   private final Engine engine;
 
@@ -19,36 +20,53 @@ final class Eviction {
   boolean evict(String name) throws InterruptedException {
     // All are looked up first, so that a successor's grant and claim are spared.
     List<LockInfo> grants = new ArrayList<>();
-    find(name).ifPresent(grants::add);
     LockUnavailableException unlisted = null;
     try {
       engine.<List<LockInfo>>ask(engine.store::list, Patience.LISTING).stream()
-          .filter(info -> Periods.isClaimOf(name, info.name()))
+          .filter(info -> belongsTo(name, info.name()))
           .forEach(grants::add);
     } catch (LockUnavailableException e) {
       unlisted = Failures.isRefusal(e) ? null : e;
     }
+    if (grants.stream().noneMatch(grant -> grant.name().equals(name))) {
+      find(name).ifPresent(grants::add);
+    }
+    // Holders stop side by side. They are awaited by token, since a store finds the lowest.
+    grants.sort(Comparator.comparingLong(LockInfo::token));
     for (LockInfo grant : grants) {
-      end(grant.name(), grant.token());
+      revoke(grant.name(), grant.token());
+    }
+    for (LockInfo grant : grants) {
+      awaitEnd(grant.name(), grant.token());
     }
     if (unlisted != null) {
       throw new LockUnavailableException(
-          "lock %s is evicted, but a claim of a period may stand: %s"
+          "lock %s is evicted, but a period's claim or another of its holders may stand: %s"
               .formatted(Labels.quoted(name), unlisted.getMessage()),
           unlisted);
     }
     return !grants.isEmpty();
   }
 
-  private void end(String name, long token) throws InterruptedException {
+  private static boolean belongsTo(String name, String other) {
+    return other.equals(name)
+        || Periods.isClaimOf(name, other)
+        || PermitSlots.isSlotOf(name, other);
+  }
+
+  private void revoke(String name, long token) throws InterruptedException {
+    engine.<Object>ask(() -> engine.store.revoke(name, token), 0);
+  }
+
+  private void awaitEnd(String name, long token) throws InterruptedException {
     long giveUpAt = engine.time.nanoTime() + Patience.VERDICT;
     for (int pauses = 0; engine.time.nanoTime() - giveUpAt < 0; pauses++) {
-      // Repeated, because a store that fails over can forget the mark.
-      engine.<Object>ask(() -> engine.store.revoke(name, token), 0);
       if (find(name).filter(now -> now.token() == token).isEmpty()) {
         return;
       }
       TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(engine.time.random(), pauses));
+      // Repeated, because a store that fails over can forget the mark.
+      revoke(name, token);
     }
     throw new LockUnavailableException(
         "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",

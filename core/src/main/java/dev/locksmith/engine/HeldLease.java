@@ -236,30 +236,45 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     }
   }
 
+  /** For a part of a set of locks, whose cap runs from when the set is whole. */
+  synchronized void capFromNow(Duration atMost) {
+    clock.capAfter(atMost, engine.time.now());
+    arm();
+  }
+
   CompletableFuture<Boolean> storeHold(Duration time) {
     return holds.set(time);
   }
 
   @Override
   public void close() {
+    if (beginClose()) {
+      engine.time.awaitDone(bid.retired, Patience.RELEASE);
+      reportLoss();
+    }
+  }
+
+  /** Returns false if it was closed already. */
+  boolean beginClose() {
     // Reading the time left settles a passed deadline or a clock jump.
-    boolean held = isHeld();
+    var unused = remainingNanos();
     synchronized (this) {
       if (closed) {
-        return;
+        return false;
       }
       closed = true;
       lossActions = null;
     }
     release();
-    engine.time.awaitDone(bid.retired, Patience.RELEASE);
-    synchronized (this) {
-      if (held && lostBecause == null && !bid.retired.getNow(true)) {
-        lostBecause = "the store no longer had it";
-      }
-      if (lostBecause != null) {
-        throw lost();
-      }
+    return true;
+  }
+
+  synchronized void reportLoss() {
+    if (lostBecause == null && !bid.retired.getNow(true)) {
+      lostBecause = "the store no longer had it";
+    }
+    if (lostBecause != null) {
+      throw lost();
     }
   }
 

@@ -19,7 +19,7 @@ final class JavaLock implements Lock {
     private final Map<Holder, Entries> entries = new ConcurrentHashMap<>();
   }
 
-  private record Holder(String name, Thread thread) {}
+  private record Holder(Object identity, Thread thread) {}
 
   /** Touched only by its holder's thread. */
   private static final class Entries {
@@ -32,10 +32,13 @@ final class JavaLock implements Lock {
   }
 
   private final DistributedLock lock;
+  private final Object identity;
   private final Map<Holder, Entries> entries;
 
-  JavaLock(DistributedLock lock, Holders holders) {
+  /** Views with equal identities share their count. */
+  JavaLock(DistributedLock lock, Object identity, Holders holders) {
     this.lock = lock;
+    this.identity = identity;
     entries = holders.entries;
   }
 
@@ -99,7 +102,7 @@ final class JavaLock implements Lock {
   }
 
   private Holder me() {
-    return new Holder(lock.name(), Thread.currentThread());
+    return new Holder(identity, Thread.currentThread());
   }
 
   private static void throwIfInterrupted() throws InterruptedException {

@@ -14,7 +14,7 @@ final class LeaseClock {
 
   private final long ttlNanos;
   private final long validNanos;
-  private final long capAt;
+  private long capAt;
   private Moment since;
 
   /**
@@ -34,6 +34,10 @@ final class LeaseClock {
     if (sent.nanos() - since.nanos() > 0) {
       since = sent;
     }
+  }
+
+  void capAfter(Duration atMost, Moment now) {
+    capAt = now.nanos() + Patience.nanos(atMost);
   }
 
   long renewalDueAt() {

@@ -1,6 +1,7 @@
 package dev.locksmith.engine;
 
 import dev.locksmith.LockUnavailableException;
+import dev.locksmith.spi.Sharing;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +38,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
     this.periods = periods;
     this.waitNanos = waitNanos;
     this.untilGranted = untilGranted;
-    call = new Bid(terms.name());
+    call = new Bid(terms.name(), terms.sharing());
     alarm = engine.time.alarm(this::wake);
   }
 
@@ -111,7 +112,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
 
   private void claim(HeldLease lock, String name) {
     run(
-        new Terms(name, periods.claimHold(), null, null),
+        Terms.plain(name, Sharing.EXCLUSIVE).holdingAtLeast(periods.claimHold()),
         0,
         claim -> handOut(new PeriodLease(lock, claim)),
         failure -> {

@@ -1,9 +1,5 @@
 package dev.locksmith.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +8,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +22,6 @@ record Periods(Duration length, Clock clock, @Nullable ZoneId zone) {
   private static final String LABEL = "P[\\dTDHMS.]+:[\\dTZ:.-]+";
   private static final long DAY_MILLIS = 86_400_000;
 
-  /** Leaves room in a name's 254 bytes for the mark and the longest label. */
-  private static final int LONGEST_STEM_BYTES = 190;
-
-  private static final int KEPT_CODE_POINTS = 30;
-
   Periods {
     if (length.compareTo(Duration.ofSeconds(1)) < 0 || length.toNanosPart() % 1_000_000 != 0) {
       throw new IllegalArgumentException("a period must be at least 1 s, in whole milliseconds");
@@ -44,14 +34,14 @@ record Periods(Duration length, Clock clock, @Nullable ZoneId zone) {
   }
 
   String currentClaim(String name) {
-    return stem(name) + MARK + label(clock.instant());
+    return DerivedNames.stem(name) + MARK + label(clock.instant());
   }
 
   static boolean isClaimOf(String name, String other) {
     if (!other.contains(MARK)) {
       return false;
     }
-    String prefix = stem(name) + MARK;
+    String prefix = DerivedNames.stem(name) + MARK;
     return other.startsWith(prefix) && other.substring(prefix.length()).matches(LABEL);
   }
 
@@ -71,18 +61,5 @@ record Periods(Duration length, Clock clock, @Nullable ZoneId zone) {
     return length
         + ":"
         + ZonedDateTime.ofLocal(start, local.getZone(), local.getOffset()).toInstant();
-  }
-
-  private static String stem(String name) {
-    byte[] bytes = name.getBytes(UTF_8);
-    if (bytes.length <= LONGEST_STEM_BYTES) {
-      return name;
-    }
-    try {
-      String hash = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-      return name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS)) + "~" + hash;
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 }

@@ -1,10 +1,19 @@
 package dev.locksmith.engine;
 
+import dev.locksmith.spi.Sharing;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What a caller asks for: a name, its timed hold (or zero), and its cap and periods if any. */
-record Terms(String name, Duration atLeast, @Nullable Duration atMost, @Nullable Periods periods) {
+/**
+ * What a caller asks for: a name and its sharing, its timed hold (or zero), and its cap and periods
+ * if any.
+ */
+record Terms(
+    String name,
+    Sharing sharing,
+    Duration atLeast,
+    @Nullable Duration atMost,
+    @Nullable Periods periods) {
   Terms {
     if (atMost != null && (atMost.isNegative() || atMost.isZero())) {
       throw new IllegalArgumentException("the time to hold at most must be positive");
@@ -13,5 +22,21 @@ record Terms(String name, Duration atLeast, @Nullable Duration atMost, @Nullable
       throw new IllegalArgumentException(
           "the time to hold at least must not exceed the time to hold at most");
     }
+  }
+
+  static Terms plain(String name, Sharing sharing) {
+    return new Terms(name, sharing, Duration.ZERO, null, null);
+  }
+
+  Terms holdingAtLeast(Duration time) {
+    return new Terms(name, sharing, time, atMost, periods);
+  }
+
+  Terms holdingAtMost(Duration time) {
+    return new Terms(name, sharing, atLeast, time, periods);
+  }
+
+  Terms oncePer(Periods periods) {
+    return new Terms(name, sharing, atLeast, atMost, periods);
   }
 }

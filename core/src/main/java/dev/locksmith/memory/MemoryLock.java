@@ -3,110 +3,140 @@ package dev.locksmith.memory;
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Claim;
+import dev.locksmith.spi.Sharing;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One name's latest grant and its queue. Times are {@link System#nanoTime} values. */
+/** One name's grants, oldest first, and its queue, which is served strictly in order. */
 final class MemoryLock {
+  private final Map<Claim, MemoryGrant> grants = new LinkedHashMap<>();
   private final Set<Claim> queue = new LinkedHashSet<>();
-  private @Nullable Claim holder;
-  private String owner = "";
-  private long token;
-  private long grantedAt;
-  private long leaseEndsAt;
-  private long holdEndsAt;
-  private boolean revoked;
+
+  /** An exclusive claim can always wait for the others to go; two other kinds cannot mix. */
+  Optional<String> objectionTo(Claim claim, long now) {
+    MemoryGrant oldest = oldest(now);
+    Sharing held = oldest == null ? Sharing.EXCLUSIVE : oldest.claim.sharing();
+    Sharing asked = claim.sharing();
+    return held.equals(asked) || held.equals(Sharing.EXCLUSIVE) || asked.equals(Sharing.EXCLUSIVE)
+        ? Optional.empty()
+        : Optional.of("the lock is held as " + held + ", not as " + asked);
+  }
 
   Attempt acquire(
       Claim claim, StoreSettings settings, boolean willWait, long now, LongSupplier tokens) {
-    if (renew(claim, settings.ttl(), now)) {
-      return Attempt.granted(token);
+    MemoryGrant own = grants.get(claim);
+    if (own != null && renew(claim, settings.ttl(), now)) {
+      return Attempt.granted(own.token);
     }
-    boolean taken = takenFor(now) > 0;
-    if (!taken && (queue.isEmpty() || claim.equals(nextInTurn(now)))) {
+    if (queue.isEmpty() ? hasRoomFor(claim, now) : claim.equals(nextInTurn(now))) {
       queue.remove(claim);
-      holder = claim;
-      owner = settings.owner();
-      token = tokens.getAsLong();
-      grantedAt = now;
-      holdEndsAt = now;
-      leaseEndsAt = now + settings.ttl().toNanos();
-      revoked = false;
-      return Attempt.granted(token);
+      grants.remove(claim);
+      MemoryGrant grant =
+          new MemoryGrant(claim, settings.owner(), tokens.getAsLong(), now, settings.ttl());
+      grants.put(claim, grant);
+      return Attempt.granted(grant.token);
     }
+    MemoryGrant oldest = oldest(now);
+    // A waiter that is being woken may yet give up, and leave room.
+    boolean taken = oldest != null && nextInTurn(now) == null;
     if (willWait) {
       queue.add(claim);
     } else if (taken) {
       queue.remove(claim);
     }
-    // The first waiter is being woken, but may yet give up.
-    return taken
-        ? Attempt.busyFor(Duration.ofNanos(takenFor(now)))
+    return oldest != null && taken
+        ? Attempt.busyFor(Duration.ofNanos(oldest.nanosLeft(now)))
         : Attempt.undecided("an earlier waiter has its turn", Duration.ofMillis(5));
   }
 
   boolean renew(Claim claim, Duration ttl, long now) {
-    boolean renewable = isLeasedBy(claim, now) && !revoked;
-    if (renewable) {
-      leaseEndsAt = now + ttl.toNanos();
+    MemoryGrant grant = renewable(claim, now);
+    if (grant != null) {
+      grant.leaseEndsAt = now + ttl.toNanos();
     }
-    return renewable;
+    return grant != null;
   }
 
   boolean hold(Claim claim, Duration time, long now) {
-    boolean allowed = isLeasedBy(claim, now) && !revoked;
-    if (allowed) {
-      holdEndsAt = now + time.toNanos();
+    MemoryGrant grant = renewable(claim, now);
+    if (grant != null) {
+      grant.holdEndsAt = now + time.toNanos();
     }
-    return allowed;
+    return grant != null;
   }
 
   boolean release(Claim claim, long now) {
     queue.remove(claim);
-    boolean held = isLeasedBy(claim, now);
-    if (held) {
-      leaseEndsAt = now;
+    MemoryGrant grant = grants.get(claim);
+    if (grant == null || !grant.isLeased(now)) {
+      return false;
     }
-    return held;
+    grant.leaseEndsAt = now;
+    if (grant.nanosLeft(now) <= 0) {
+      grants.remove(claim);
+    }
+    return true;
   }
 
   /** Returns the claim that must hear of it. */
   Optional<Claim> revoke(long token, long now) {
-    if (this.token != token) {
-      return Optional.empty();
+    for (MemoryGrant grant : grants.values()) {
+      if (grant.token == token) {
+        grant.revoked = true;
+        grant.holdEndsAt = now;
+        return Optional.of(grant.claim);
+      }
     }
-    revoked = true;
-    holdEndsAt = now;
-    return Optional.ofNullable(holder);
+    return Optional.empty();
   }
 
-  Optional<LockInfo> describe(String name, long now) {
-    if (takenFor(now) <= 0) {
-      return Optional.empty();
-    }
-    Duration age = Duration.ofNanos(now - grantedAt);
-    Duration hold = Duration.ofNanos(holdEndsAt - now);
-    return Optional.of(LockInfo.exclusive(name, owner, token, age, hold).withWaiters(queue.size()));
+  Stream<LockInfo> describe(String name, long now) {
+    return grants.values().stream()
+        .filter(grant -> grant.nanosLeft(now) > 0)
+        .map(grant -> grant.describe(name, now).withWaiters(queue.size()));
   }
 
   @Nullable Claim nextInTurn(long now) {
-    return takenFor(now) > 0 || queue.isEmpty() ? null : queue.iterator().next();
+    Claim first = queue.isEmpty() ? null : queue.iterator().next();
+    return first != null && hasRoomFor(first, now) ? first : null;
   }
 
   boolean isIdle(long now) {
-    return takenFor(now) <= 0 && queue.isEmpty();
+    return oldest(now) == null && queue.isEmpty();
   }
 
-  private boolean isLeasedBy(Claim claim, long now) {
-    return claim.equals(holder) && leaseEndsAt - now > 0;
+  private boolean hasRoomFor(Claim claim, long now) {
+    MemoryGrant oldest = oldest(now);
+    if (oldest == null || !oldest.claim.sharing().equals(claim.sharing())) {
+      return oldest == null;
+    }
+    if (grants.size() >= claim.sharing().holders()) {
+      grants.values().removeIf(grant -> grant.nanosLeft(now) <= 0);
+    }
+    return grants.size() < claim.sharing().holders();
   }
 
-  private long takenFor(long now) {
-    return holder == null ? 0 : Math.max(leaseEndsAt - now, holdEndsAt - now);
+  /** Drops the grants before it that have run out. */
+  private @Nullable MemoryGrant oldest(long now) {
+    for (var standing = grants.values().iterator(); standing.hasNext(); standing.remove()) {
+      MemoryGrant grant = standing.next();
+      if (grant.nanosLeft(now) > 0) {
+        return grant;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable MemoryGrant renewable(Claim claim, long now) {
+    MemoryGrant grant = grants.get(claim);
+    return grant != null && grant.isLeased(now) && !grant.revoked ? grant : null;
   }
 }

@@ -1,16 +1,20 @@
 package dev.locksmith.memory;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.AsyncStore;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** One connection's steps on the table. */
@@ -25,10 +29,16 @@ final class MemoryStore implements AsyncStore {
 
   @Override
   public CompletableFuture<Attempt> acquire(Claim claim, boolean willWait) {
-    return completedFuture(
-        table.update(
-            claim.name(),
-            (lock, now) -> lock.acquire(claim, settings, willWait, now, table::nextToken)));
+    return table.update(
+        claim.name(),
+        (lock, now) ->
+            lock.objectionTo(claim, now)
+                .<CompletableFuture<Attempt>>map(
+                    reason -> failedFuture(StoreException.refusal(reason, null)))
+                .orElseGet(
+                    () ->
+                        completedFuture(
+                            lock.acquire(claim, settings, willWait, now, table::nextToken))));
   }
 
   @Override
@@ -58,7 +68,7 @@ final class MemoryStore implements AsyncStore {
 
   @Override
   public CompletableFuture<Optional<LockInfo>> find(String name) {
-    return completedFuture(table.update(name, (lock, now) -> lock.describe(name, now)));
+    return completedFuture(table.update(name, (lock, now) -> lock.describe(name, now).findFirst()));
   }
 
   @Override
@@ -69,6 +79,11 @@ final class MemoryStore implements AsyncStore {
   @Override
   public Duration ttl() {
     return settings.ttl();
+  }
+
+  @Override
+  public Set<LockInfo.Mode> modes() {
+    return EnumSet.allOf(LockInfo.Mode.class);
   }
 
   @Override

@@ -2,10 +2,12 @@ package dev.locksmith.memory;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.Claim;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 
 /** All locks of this JVM, under one monitor. A lock that is idle takes no memory. */
@@ -13,6 +15,9 @@ final class MemoryTable {
   static final MemoryTable SHARED = new MemoryTable();
 
   private static final int LEAST_SWEEP_SIZE = 1024;
+
+  private static final ThreadLocal<Queue<Claim>> DUE_ON_THIS_THREAD =
+      ThreadLocal.withInitial(ArrayDeque::new);
 
   interface Update<T> {
     T apply(MemoryLock lock, long nowNanos);
@@ -37,9 +42,24 @@ final class MemoryTable {
       }
     }
     if (next != null) {
-      next.wake();
+      wake(next);
     }
     return result;
+  }
+
+  /** A reader that is woken wakes the next, so the wake-ups of one thread run in a loop. */
+  private static void wake(Claim claim) {
+    Queue<Claim> due = DUE_ON_THIS_THREAD.get();
+    due.add(claim);
+    if (due.size() == 1) {
+      try {
+        for (Claim next = claim; next != null; due.remove(), next = due.peek()) {
+          next.wake();
+        }
+      } finally {
+        DUE_ON_THIS_THREAD.remove();
+      }
+    }
   }
 
   /** The clock floor keeps tokens rising across runs of the JVM. */
@@ -51,7 +71,7 @@ final class MemoryTable {
   synchronized List<LockInfo> list() {
     long now = System.nanoTime();
     List<LockInfo> taken = new ArrayList<>();
-    locks.forEach((name, lock) -> lock.describe(name, now).ifPresent(taken::add));
+    locks.forEach((name, lock) -> lock.describe(name, now).forEach(taken::add));
     return taken;
   }
 

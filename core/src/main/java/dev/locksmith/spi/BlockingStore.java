@@ -56,10 +56,10 @@ public non-sealed interface BlockingStore extends Store {
    */
   void revoke(String name, long token) throws StoreException;
 
-  /** Describes the lock if it is taken, from a read that is not stale. */
+  /** Describes the lock's grant with the lowest token, if any, from a read that is not stale. */
   Optional<LockInfo> find(String name) throws StoreException;
 
-  /** Describes all taken locks, in any order. A store that cannot list refuses. */
+  /** Describes every grant of every taken lock, in any order. A store that cannot list refuses. */
   List<LockInfo> list() throws StoreException;
 
   /** Reports the store's settings that weaken a guarantee. */

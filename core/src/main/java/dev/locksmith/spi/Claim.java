@@ -7,6 +7,11 @@ public interface Claim {
   /** Returns the lock's name: well-formed text of 1 to 254 UTF-8 bytes. */
   String name();
 
+  /** Returns with whom it shares the lock: only in a way that {@link Store#modes} lists. */
+  default Sharing sharing() {
+    return Sharing.EXCLUSIVE;
+  }
+
   /** Returns a random UUID that no other claim has. Store it, and check it in every later step. */
   String id();
 

@@ -1,6 +1,8 @@
 package dev.locksmith.spi;
 
+import dev.locksmith.LockInfo.Mode;
 import java.time.Duration;
+import java.util.Set;
 
 /** An open backend. Implement {@link BlockingStore}, unless its client never blocks. */
 public sealed interface Store extends AutoCloseable permits BlockingStore, AsyncStore {
@@ -13,6 +15,14 @@ public sealed interface Store extends AutoCloseable permits BlockingStore, Async
   /** Returns the longest timed hold that the store can time. The engine refuses longer ones. */
   default Duration longestHold() {
     return LONGEST_HOLD;
+  }
+
+  /**
+   * Returns the kinds of claim that it takes. The engine builds semaphores from exclusive locks
+   * where they are not among them, and refuses shared locks.
+   */
+  default Set<Mode> modes() {
+    return Set.of(Mode.EXCLUSIVE);
   }
 
   /** Closes what the backend opened, and ends its threads. Steps still running may fail. */

@@ -33,7 +33,9 @@ class ClusterIT {
     Member follower = members.allBut(leader).get(0);
     try (Socket classic = new Socket(InetAddress.getLoopbackAddress(), follower.port())) {
       classic.getOutputStream().write(new byte[] {0, 1, 't'});
-      assertThat(classic.getInputStream().read()).as("a follower closes classic clients").isEqualTo(-1);
+      assertThat(classic.getInputStream().read())
+          .as("a follower closes classic clients")
+          .isEqualTo(-1);
     }
     try (Locks redirected = connect(follower.uri())) {
       redirected.lock("held").holdAtLeast(Duration.ofHours(1)).acquire().close();
@@ -48,7 +50,10 @@ class ClusterIT {
       leader.kill();
       members.leader();
       assertThat(members.ctl("status --json").exitsQuietly(0))
-          .contains("\"id\":\"" + leader.id + "\",\"role\":\"unreachable\"", "\"leader\"", "\"follower\"");
+          .contains(
+              "\"id\":\"" + leader.id + "\",\"role\":\"unreachable\"",
+              "\"leader\"",
+              "\"follower\"");
       leader.start();
       for (Member member : members.all) {
         members.awaitReady();
@@ -70,7 +75,8 @@ class ClusterIT {
     CompletableFuture<Lease> lease = locks.lock("job").acquireAsync();
     box.awaitThat(
         "it queues",
-        () -> locks.list().stream().map(LockInfo::waiters).anyMatch(each -> each.orElse(0) == place));
+        () ->
+            locks.list().stream().map(LockInfo::waiters).anyMatch(each -> each.orElse(0) == place));
     return lease;
   }
 
@@ -98,7 +104,8 @@ class ClusterIT {
       Lease lease = holder.lock("job").acquire();
       followers.forEach(follower -> follower.process().signal("STOP"));
 
-      assertThatThrownBy(holder.lock("job")::tryAcquire).isInstanceOf(LockUnavailableException.class);
+      assertThatThrownBy(holder.lock("job")::tryAcquire)
+          .isInstanceOf(LockUnavailableException.class);
       assertThat(lease.isHeld()).as("no renewal is acknowledged").isFalse();
       box.run(leader.uri(), "other", "echo >ran").fails(69, "lock server");
       assertThat(box.has("ran")).isFalse();
@@ -110,7 +117,9 @@ class ClusterIT {
         Locks moving = connect(members.uri())) {
       Lease lease = moving.lock("moved").acquire();
       deposed.process().signal("STOP");
-      box.awaitThat("another leads", () -> members.allBut(deposed).stream().anyMatch(each -> each.probe("/leader") == 200));
+      box.awaitThat(
+          "another leads",
+          () -> members.allBut(deposed).stream().anyMatch(each -> each.probe("/leader") == 200));
       lease.close();
       moving.lock("moved").tryAcquire(MINUTE).orElseThrow().close();
 

@@ -28,7 +28,11 @@ final class History {
         lost += line.equals("LockLostException") ? 1 : 0;
         if (words[0].equals("held")) {
           Span span =
-              new Span(words[1], Long.parseLong(words[2]), Long.parseLong(words[3]), Long.parseLong(words[4]));
+              new Span(
+                  words[1],
+                  Long.parseLong(words[2]),
+                  Long.parseLong(words[3]),
+                  Long.parseLong(words[4]));
           latest.put(span.token() + " " + span.from(), span);
         }
       }

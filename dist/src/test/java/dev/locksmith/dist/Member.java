@@ -91,7 +91,9 @@ final class Member implements AutoCloseable {
   }
 
   Member awaitLog(String words) {
-    box.awaitThat(id + " logs \"" + words + "\"", () -> process.err().contains(words) || !process.isRunning());
+    box.awaitThat(
+        id + " logs \"" + words + "\"",
+        () -> process.err().contains(words) || !process.isRunning());
     if (!process.err().contains(words)) {
       throw new AssertionError(id + " ended: " + process);
     }

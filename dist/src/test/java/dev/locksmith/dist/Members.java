@@ -35,7 +35,8 @@ final class Members implements AutoCloseable {
   }
 
   void awaitReady() {
-    box.awaitThat("all are ready", () -> all.stream().allMatch(each -> each.probe("/readyz") == 200));
+    box.awaitThat(
+        "all are ready", () -> all.stream().allMatch(each -> each.probe("/readyz") == 200));
   }
 
   Member leader() {

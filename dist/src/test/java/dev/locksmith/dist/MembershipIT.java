@@ -50,7 +50,9 @@ class MembershipIT {
       c.kill();
       c.start();
 
-      assertThat(members.ctl("status").exitsQuietly(0)).hasLineCount(3).doesNotContain("unreachable");
+      assertThat(members.ctl("status").exitsQuietly(0))
+          .hasLineCount(3)
+          .doesNotContain("unreachable");
       assertThat(locks.lock("next").acquire().token()).isGreaterThan(lease.token());
       assertThat(locks.lock("held").tryAcquire()).isEmpty();
       assertThat(locks.lock("job").tryAcquire()).isEmpty();
@@ -62,11 +64,17 @@ class MembershipIT {
     members.start();
     try (Locks locks = Locks.builder(members.uri()).ttl(Duration.ofMinutes(1)).build()) {
       locks.lock("held").holdAtLeast(Duration.ofHours(1)).acquire().close();
-      box.awaitThat("c is on record", () -> box.read("data-a/member").contains("a,b,c") && box.read("data-b/member").contains("a,b,c"));
+      box.awaitThat(
+          "c is on record",
+          () ->
+              box.read("data-a/member").contains("a,b,c")
+                  && box.read("data-b/member").contains("a,b,c"));
       c.kill();
       churnUntilTheLogIsCut(locks);
 
-      c.set("LOCKSMITH_DATA_DIR", box.dir.resolve("new-disk")).start().awaitLog("has lost its data");
+      c.set("LOCKSMITH_DATA_DIR", box.dir.resolve("new-disk"))
+          .start()
+          .awaitLog("has lost its data");
       assertThat(members.ctl("status").exitsQuietly(0)).containsPattern("c +unreachable");
       members.ctl("remove a").fails(69, "no majority");
       members.ctl("remove c").exitsQuietly(0);
@@ -83,7 +91,8 @@ class MembershipIT {
     for (int round = 0; hasFirstSegment(a) || hasFirstSegment(b); round++) {
       assertThat(round).as("rounds before the log is cut").isLessThan(10_000);
       IntStream.range(0, 10)
-          .mapToObj(i -> locks.lock("n".repeat(250) + i).holdAtLeast(Duration.ofMillis(1)).acquireAsync())
+          .mapToObj(
+              i -> locks.lock("n".repeat(250) + i).holdAtLeast(Duration.ofMillis(1)).acquireAsync())
           .toList()
           .stream()
           .map(CompletableFuture::join)
@@ -94,7 +103,8 @@ class MembershipIT {
   private static boolean hasFirstSegment(Member member) throws Exception {
     try (Stream<Path> groups = Files.list(member.dataDir().resolve("raft"));
         Stream<Path> files = Files.list(groups.findAny().orElseThrow().resolve("current"))) {
-      return files.anyMatch(file -> file.getFileName().toString().matches("log_(inprogress_0|0-\\d+)"));
+      return files.anyMatch(
+          file -> file.getFileName().toString().matches("log_(inprogress_0|0-\\d+)"));
     }
   }
 

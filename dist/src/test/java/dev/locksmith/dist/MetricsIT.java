@@ -43,7 +43,8 @@ class MetricsIT {
         .set("OTEL_METRICS_EXPORTER", "prometheus")
         .set("OTEL_EXPORTER_PROMETHEUS_PORT", server.sparePort())
         .start();
-    Launched doomed = box.run(server.uri(), "--wait 1m --ttl 5s secret-name", "echo >held; sleep 600");
+    Launched doomed =
+        box.run(server.uri(), "--wait 1m --ttl 5s secret-name", "echo >held; sleep 600");
     box.awaitLine("held");
     try (Locks locks = Locks.builder(server.uri()).ttl(Duration.ofMinutes(1)).build()) {
       locks.lock("x").acquire();
@@ -77,7 +78,8 @@ class MetricsIT {
   @Test
   void otlpOverHttpIsTheDefault() throws Exception {
     AtomicReference<String> exported = new AtomicReference<>("");
-    HttpServer collector = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer collector =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     collector.createContext(
         "/v1/metrics",
         exchange -> {
@@ -90,7 +92,8 @@ class MetricsIT {
     collector.start();
     try {
       server
-          .set("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:" + collector.getAddress().getPort())
+          .set(
+              "OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:" + collector.getAddress().getPort())
           .set("OTEL_METRIC_EXPORT_INTERVAL", 300)
           .set("LOCKSMITH_RUNTIME_METRICS", false)
           .start();
@@ -102,13 +105,15 @@ class MetricsIT {
     }
     assertThat(exported.get())
         .startsWith("application/x-protobuf")
-        .contains("locksmith.locks", "locksmith.acquires", "locksmith.releases", "locksmith.rejections")
+        .contains(
+            "locksmith.locks", "locksmith.acquires", "locksmith.releases", "locksmith.rejections")
         .doesNotContain("jvm.memory");
   }
 
   @Test
   void theConsoleExporterPrintsAndAnUnknownOneIsRefused() {
-    ServerStartIT.assertRefuses(server.set("OTEL_METRICS_EXPORTER", "statsd").launch(), 64, "OTEL_", "statsd");
+    ServerStartIT.assertRefuses(
+        server.set("OTEL_METRICS_EXPORTER", "statsd").launch(), 64, "OTEL_", "statsd");
     server.set("OTEL_METRICS_EXPORTER", "console").set("OTEL_METRIC_EXPORT_INTERVAL", 300).start();
     server.awaitLog("locksmith.acquires");
   }

@@ -38,8 +38,10 @@ class ServerStartIT {
 
   @Test
   void aPortInUseIsOneLine() throws Exception {
-    try (ServerSocket taken = new ServerSocket(server.port(), 1, InetAddress.getLoopbackAddress())) {
-      assertRefuses(server.launch(), 69, "127.0.0.1:" + taken.getLocalPort(), "in use", "LOCKSMITH_PORT");
+    try (ServerSocket taken =
+        new ServerSocket(server.port(), 1, InetAddress.getLoopbackAddress())) {
+      assertRefuses(
+          server.launch(), 69, "127.0.0.1:" + taken.getLocalPort(), "in use", "LOCKSMITH_PORT");
     }
   }
 
@@ -122,7 +124,9 @@ class ServerStartIT {
           .collect(
               Collectors.toMap(
                   file -> file,
-                  file -> Sandbox.unchecked(() -> Files.getLastModifiedTime(file) + " " + Files.size(file))));
+                  file ->
+                      Sandbox.unchecked(
+                          () -> Files.getLastModifiedTime(file) + " " + Files.size(file))));
     }
   }
 
@@ -141,7 +145,8 @@ class ServerStartIT {
     long crashedAt = System.nanoTime();
     server.start();
     box.run(server.uri(), "t", "true").exitsQuietly(0);
-    assertThat(Duration.ofNanos(System.nanoTime() - crashedAt)).isGreaterThan(Duration.ofSeconds(10));
+    assertThat(Duration.ofNanos(System.nanoTime() - crashedAt))
+        .isGreaterThan(Duration.ofSeconds(10));
   }
 
   private Socket holdClassically() throws Exception {
@@ -174,13 +179,20 @@ class ServerStartIT {
       assertThatThrownBy(
               () -> {
                 for (; stored[0] < 10_000; stored[0]++) {
-                  locks.lock("n".repeat(200) + stored[0]).holdAtLeast(Duration.ofHours(1)).tryAcquire().orElseThrow().close();
+                  locks
+                      .lock("n".repeat(200) + stored[0])
+                      .holdAtLeast(Duration.ofHours(1))
+                      .tryAcquire()
+                      .orElseThrow()
+                      .close();
                 }
               })
           .isInstanceOf(LockUnavailableException.class);
     }
     assertThat(server.process().status()).isEqualTo(69);
-    assertThat(server.process().err()).contains("Stopping: the log in", "File too large").doesNotContain("\tat ");
+    assertThat(server.process().err())
+        .contains("Stopping: the log in", "File too large")
+        .doesNotContain("\tat ");
 
     server.start();
     try (Locks locks = Locks.connect(server.uri())) {

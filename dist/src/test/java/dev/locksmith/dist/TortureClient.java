@@ -20,7 +20,8 @@ final class TortureClient {
   public static void main(String[] arguments) throws Exception {
     Random seeds = new Random(Long.parseLong(arguments[1]));
     for (int i = 2; i < arguments.length; i++) {
-      Locks.Builder builder = Locks.builder(arguments[0]).ttl(Duration.ofSeconds(Long.parseLong(arguments[i])));
+      Locks.Builder builder =
+          Locks.builder(arguments[0]).ttl(Duration.ofSeconds(Long.parseLong(arguments[i])));
       Random random = new Random(seeds.nextLong());
       Thread client = new Thread(() -> compete(builder, random));
       client.setDaemon(true);
@@ -51,17 +52,28 @@ final class TortureClient {
     boolean timed = !hot && random.nextInt(5) == 0;
     long askedAt = System.nanoTime();
     Optional<Lease> taken =
-        hot ? lock.tryAcquire(Duration.ofSeconds(3)) : lock.holdAtLeast(timed ? HOLD : Duration.ZERO).tryAcquire();
+        hot
+            ? lock.tryAcquire(Duration.ofSeconds(3))
+            : lock.holdAtLeast(timed ? HOLD : Duration.ZERO).tryAcquire();
     if (taken.isEmpty()) {
       return;
     }
     try (Lease lease = taken.get()) {
       long from = System.nanoTime();
-      long until = from + random.nextLong(hot ? 20_000_000L : timed ? 500_000_000L : 8_000_000_000L);
+      long until =
+          from + random.nextLong(hot ? 20_000_000L : timed ? 500_000_000L : 8_000_000_000L);
       long holdUntil = timed ? askedAt + HOLD.toNanos() : 0;
       // The time is read before the question, so a pause between the two can only shorten the span.
       for (long now = from; lease.isHeld(); now = System.nanoTime()) {
-        System.out.println("held " + lease.name() + " " + lease.token() + " " + from + " " + Math.max(now, holdUntil));
+        System.out.println(
+            "held "
+                + lease.name()
+                + " "
+                + lease.token()
+                + " "
+                + from
+                + " "
+                + Math.max(now, holdUntil));
         if (now > until) {
           break;
         }

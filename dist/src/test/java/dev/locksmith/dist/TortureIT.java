@@ -48,7 +48,9 @@ class TortureIT {
         List<Member> servers = shuffled(rig.members.allBut(leader));
         servers.add(random.nextInt(4) == 0 ? 2 : 0, leader);
         List<String> clients = shuffled(TortureRig.CLIENTS);
-        for (int left = 1 + random.nextInt(3); left > 0 && servers.size() > 1 && struck < FAULTS; left--) {
+        for (int left = 1 + random.nextInt(3);
+            left > 0 && servers.size() > 1 && struck < FAULTS;
+            left--) {
           if (deck.isEmpty()) {
             deck.addAll(shuffled(List.of(Fault.values())));
           }
@@ -73,7 +75,11 @@ class TortureIT {
   }
 
   private void strike(
-      TortureRig rig, Fault fault, List<Member> servers, List<String> clients, List<Runnable> repairs) {
+      TortureRig rig,
+      Fault fault,
+      List<Member> servers,
+      List<String> clients,
+      List<Runnable> repairs) {
     if (fault.name().endsWith("CLIENT")) {
       String client = clients.remove(0);
       switch (fault) {
@@ -141,8 +147,10 @@ class TortureIT {
         leader.kill();
         // No election is as quick as this, so an earlier grant is the dead leader's.
         long successorsFrom = System.nanoTime() + 200_000_000;
-        box.awaitThat("grants resume", () -> rig.history().firstGrantAfter(successorsFrom).isPresent());
-        outageMillis.add((rig.history().firstGrantAfter(successorsFrom).getAsLong() - killedAt) / 1_000_000);
+        box.awaitThat(
+            "grants resume", () -> rig.history().firstGrantAfter(successorsFrom).isPresent());
+        outageMillis.add(
+            (rig.history().firstGrantAfter(successorsFrom).getAsLong() - killedAt) / 1_000_000);
         leader.launch();
       }
       rig.awaitProgress();
@@ -159,8 +167,13 @@ class TortureIT {
 
   @Test
   void theCheckerSeesOverlapsAndFallingTokens() {
-    assertThat(new History(List.of("held a 1 10 20\n", "held a 2 21 30\nheld b 0 15 25\n")).violations()).isEmpty();
-    assertThat(new History(List.of("held a 1 10 11\nheld a 1 10 22\n", "held a 2 21 30\n")).violations())
+    assertThat(
+            new History(List.of("held a 1 10 20\n", "held a 2 21 30\nheld b 0 15 25\n"))
+                .violations())
+        .isEmpty();
+    assertThat(
+            new History(List.of("held a 1 10 11\nheld a 1 10 22\n", "held a 2 21 30\n"))
+                .violations())
         .singleElement()
         .asString()
         .startsWith("two holders");

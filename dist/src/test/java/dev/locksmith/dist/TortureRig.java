@@ -40,7 +40,10 @@ final class TortureRig implements AutoCloseable {
     for (String process : CLIENTS) {
       wire(process);
     }
-    String peers = members.all.stream().map(each -> each.id + "=" + host(each) + ":" + each.peerPort()).collect(joining(","));
+    String peers =
+        members.all.stream()
+            .map(each -> each.id + "=" + host(each) + ":" + each.peerPort())
+            .collect(joining(","));
     for (Member member : members.all) {
       member.withPeers(peers).set("JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + hostsOption(member.id));
     }
@@ -75,8 +78,12 @@ final class TortureRig implements AutoCloseable {
   }
 
   void startClient(String name) {
-    String uri = members.all.stream().map(each -> host(each) + ":" + each.port()).collect(joining(",", "locksmith://", ""));
-    Path testClasses = Path.of(TortureClient.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+    String uri =
+        members.all.stream()
+            .map(each -> host(each) + ":" + each.port())
+            .collect(joining(",", "locksmith://", ""));
+    Path testClasses =
+        Path.of(TortureClient.class.getProtectionDomain().getCodeSource().getLocation().getPath());
     List<String> command =
         new ArrayList<>(
             List.of(

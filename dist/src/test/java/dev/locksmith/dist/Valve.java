@@ -17,7 +17,8 @@ final class Valve implements AutoCloseable {
   private final ServerSocket listener;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
 
-  Valve(String address, int port, BooleanSupplier forthShut, BooleanSupplier backShut) throws IOException {
+  Valve(String address, int port, BooleanSupplier forthShut, BooleanSupplier backShut)
+      throws IOException {
     listener = new ServerSocket(port, 100, InetAddress.getByName(address));
     inBackground(
         () -> {

@@ -17,8 +17,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClassicProtocolTest {
   @Test
   void aFrameIsATypeALengthAndTheTag() {
-    assertThat(new ServerMessage(ServerMessage.Type.ACQUIRE, "é").encode()).asHexString().isEqualTo("0002C3A9");
-    assertThat(new ServerMessage(ServerMessage.Type.RELEASE, "a").encode()).containsExactly(1, 1, 'a');
+    assertThat(new ServerMessage(ServerMessage.Type.ACQUIRE, "é").encode())
+        .asHexString()
+        .isEqualTo("0002C3A9");
+    assertThat(new ServerMessage(ServerMessage.Type.RELEASE, "a").encode())
+        .containsExactly(1, 1, 'a');
     assertThat(new ClientMessage("a").encode()).containsExactly(0, 1, 'a');
   }
 
@@ -41,7 +44,8 @@ class ClassicProtocolTest {
   @Test
   void aTagThatCannotBeSentIsRefused() {
     for (String tag : new String[] {"", "x".repeat(255), "\ud800"}) {
-      assertThatThrownBy(() -> new ClientMessage(tag).encode()).isInstanceOf(IllegalArgumentException.class);
+      assertThatThrownBy(() -> new ClientMessage(tag).encode())
+          .isInstanceOf(IllegalArgumentException.class);
     }
     assertThat(new ClientMessage("\uFFFD" + "x".repeat(251)).encode()).hasSize(256);
   }

@@ -12,7 +12,10 @@ public final class DecoderFuzzer {
 
   private static final List<Decoder> DECODERS =
       List.of(
-          RequestCodec::decode, ResponseCodec::decode, ServerMessage::decode, ClientMessage::decode);
+          RequestCodec::decode,
+          ResponseCodec::decode,
+          ServerMessage::decode,
+          ClientMessage::decode);
 
   private DecoderFuzzer() {}
 
@@ -33,7 +36,8 @@ public final class DecoderFuzzer {
       Object message = decoder.decode(in);
       byte[] taken = Arrays.copyOfRange(input, start, in.position());
       boolean foreign = message instanceof Request.Hello hello && hello.version() != Frames.VERSION;
-      if (!foreign && !Arrays.equals(taken, message == null ? new byte[0] : Samples.encode(message))) {
+      if (!foreign
+          && !Arrays.equals(taken, message == null ? new byte[0] : Samples.encode(message))) {
         throw new AssertionError("took " + Arrays.toString(taken) + " for " + message);
       }
       if (message == null) {

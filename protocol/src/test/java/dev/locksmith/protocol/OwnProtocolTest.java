@@ -47,7 +47,8 @@ class OwnProtocolTest {
       assertThat(RequestCodec.decode(ByteBuffer.wrap(frame))).isEqualTo(request);
     }
     for (Response response : Samples.RESPONSES) {
-      assertThat(ResponseCodec.decode(ByteBuffer.wrap(Samples.encode(response)))).isEqualTo(response);
+      assertThat(ResponseCodec.decode(ByteBuffer.wrap(Samples.encode(response))))
+          .isEqualTo(response);
     }
   }
 

@@ -3,23 +3,26 @@ package dev.locksmith.sim;
 import static dev.locksmith.sim.World.MILLI;
 
 import dev.locksmith.Lease;
+import dev.locksmith.LockInfo.Mode;
 import dev.locksmith.server.log.Change;
 import dev.locksmith.server.log.Entry;
 import dev.locksmith.server.log.HoldRecord;
 import dev.locksmith.server.node.NodeProbe;
+import dev.locksmith.spi.Sharing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The promises, checked from above with true time. A broken one is kept, and fails the run. */
 final class Checker {
   /** A client's belief that it has a lock. A classic one has no token. */
-  record Holder(Actor actor, String name, long token, BooleanSupplier believes) {}
+  record Holder(Actor actor, String name, Sharing sharing, long token, BooleanSupplier believes) {}
 
   /** An acquire that may end in "busy". */
   static final class Call {
@@ -32,7 +35,7 @@ final class Checker {
     }
   }
 
-  private record Promise(String name, long token, long until) {}
+  private record Promise(String name, Sharing sharing, long token, long until) {}
 
   private record Placed(long servedBefore, long nanos) {}
 
@@ -44,6 +47,7 @@ final class Checker {
   private final List<Holder> holders = new ArrayList<>();
   private final List<Promise> promises = new ArrayList<>();
   private final Map<String, Long> lastTokens = new HashMap<>();
+  private final Map<String, Long> lastExclusiveTokens = new HashMap<>();
   private final Map<Long, Long> grantedAt = new HashMap<>();
   private final Map<Long, Placed> placedHolds = new HashMap<>();
   private String violation;
@@ -69,17 +73,20 @@ final class Checker {
     return violation;
   }
 
-  void acquired(Actor actor, Lease lease, long holdNanos) {
+  void acquired(Actor actor, Lease lease, Sharing sharing, long holdNanos) {
+    String name = lease.name();
     if (lease.isHeld()) {
-      long last = lastTokens.getOrDefault(lease.name(), 0L);
+      boolean alone = sharing.equals(Sharing.EXCLUSIVE);
+      long last = (alone ? lastTokens : lastExclusiveTokens).getOrDefault(name, 0L);
       require(lease.token() > last, () -> "tokens: " + lease + " came after token " + last);
-      lastTokens.put(lease.name(), lease.token());
+      lastTokens.merge(name, lease.token(), Math::max);
+      lastExclusiveTokens.merge(name, alone ? lease.token() : 0, Math::max);
     }
     if (holdNanos > 0) {
       long until = grantedAt.get(lease.token()) + (long) (holdNanos * 0.99);
-      promises.add(new Promise(lease.name(), lease.token(), until));
+      promises.add(new Promise(name, sharing, lease.token(), until));
     }
-    acquired(new Holder(actor, lease.name(), lease.token(), lease::isHeld));
+    acquired(new Holder(actor, name, sharing, lease.token(), lease::isHeld));
   }
 
   void acquired(Holder holder) {
@@ -97,33 +104,40 @@ final class Checker {
   void checkHolders(String name) {
     holders.removeIf(holder -> !holder.actor().alive);
     promises.removeIf(promise -> promise.until() <= world.now());
-    List<Holder> holding =
-        holders.stream()
-            .filter(each -> each.name().equals(name) && !each.actor().isSuspended())
-            .filter(each -> each.believes().getAsBoolean())
-            .toList();
-    require(holding.size() <= 1, () -> "exclusion: " + holding.stream().map(this::show).toList());
-    for (Holder holder : holding) {
-      for (Promise promise : promises) {
+    Map<Long, Sharing> standing = new TreeMap<>();
+    for (Holder holder : holders) {
+      if (holder.name().equals(name)
+          && !holder.actor().isSuspended()
+          && holder.believes().getAsBoolean()) {
         require(
-            !isOverlap(holder, promise.name(), promise.token())
-                || evictedTokens.contains(promise.token()),
-            () -> "holds: " + promise + " ended early, for " + show(holder));
-      }
-      for (HoldRecord hold : simulation.log.state.holds()) {
-        require(
-            !isOverlap(holder, hold.name(), hold.token()),
-            () -> "holds: " + hold + " overlaps " + show(holder));
+            standing.put(holder.token(), holder.sharing()) == null,
+            () -> "tokens: two holders of " + name + " have " + holder.token());
       }
     }
+    require(fitTogether(standing), () -> "exclusion: " + name + " is held by " + standing);
+    for (Promise promise : promises) {
+      if (promise.name().equals(name) && !evictedTokens.contains(promise.token())) {
+        standing.put(promise.token(), promise.sharing());
+      }
+    }
+    require(fitTogether(standing), () -> "holds: one of " + name + " ended early: " + standing);
+    for (HoldRecord hold : simulation.log.state.holds()) {
+      if (hold.name().equals(name)) {
+        standing.put(
+            hold.token(), hold.sharing() == 0 ? Sharing.EXCLUSIVE : simulation.sharings.get(name));
+      }
+    }
+    require(
+        fitTogether(standing), () -> "holds: a logged one of " + name + " overlaps: " + standing);
   }
 
-  private static boolean isOverlap(Holder holder, String name, long token) {
-    return holder.name().equals(name) && holder.token() != token;
-  }
-
-  private String show(Holder holder) {
-    return holder.actor().name + " with " + holder.name() + " #" + holder.token();
+  private static boolean fitTogether(Map<Long, Sharing> grants) {
+    for (Sharing sharing : grants.values()) {
+      if (grants.size() > sharing.holders()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void serverGranted(SimServer server, String name, long token, long place) {
@@ -132,7 +146,7 @@ final class Checker {
       server.justGranted = null;
       for (SimClient client : simulation.clients) {
         require(
-            !client.tap.waitsAheadOf(name, place),
+            !client.tap.waitsAheadOf(server.node, name, place),
             () ->
                 "order: " + name + " #" + token + " passed over a waiter of " + client.actor.name);
       }
@@ -155,6 +169,18 @@ final class Checker {
     if (newEpoch) {
       world.saw(Schedule.HOLD_ACROSS_A_FAILOVER, !simulation.log.state.holds().isEmpty());
       for (Holder holder : holders) {
+        boolean several =
+            holders.stream()
+                    .filter(
+                        other ->
+                            other.name().equals(holder.name())
+                                && other.sharing().equals(holder.sharing()))
+                    .count()
+                > 1;
+        world.saw(
+            Schedule.READERS_ACROSS_A_FAILOVER, several && holder.sharing().mode() == Mode.SHARED);
+        world.saw(
+            Schedule.PERMITS_ACROSS_A_FAILOVER, several && holder.sharing().mode() == Mode.PERMIT);
         world.saw(Schedule.CLASSIC_HOLDER_AT_A_FAILOVER, holder.token() == 0);
         world.saw(Schedule.EVICTION_ACROSS_A_FAILOVER, evictedTokens.contains(holder.token()));
       }

@@ -4,6 +4,7 @@ import static dev.locksmith.sim.World.MILLI;
 import static dev.locksmith.sim.World.SECOND;
 
 import dev.locksmith.protocol.ServerMessage;
+import dev.locksmith.spi.Sharing;
 
 /**
  * A classic client. It has no deadline, so all that it is promised is that the server closes its
@@ -54,7 +55,11 @@ final class ClassicWorker implements SimConnection.Peer {
     holdingOn = connection;
     simulation.checker.acquired(
         new Checker.Holder(
-            actor, name, 0, () -> holdingOn == connection && !connection.isClosedAtServer()));
+            actor,
+            name,
+            Sharing.EXCLUSIVE,
+            0,
+            () -> holdingOn == connection && !connection.isClosedAtServer()));
     actor.after(world.between(10 * MILLI, 15 * SECOND), () -> release(connection));
   }
 

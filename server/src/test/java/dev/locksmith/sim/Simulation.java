@@ -3,8 +3,11 @@ package dev.locksmith.sim;
 import static dev.locksmith.sim.World.SECOND;
 
 import dev.locksmith.server.node.NodeProbe;
+import dev.locksmith.spi.Sharing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -35,6 +38,10 @@ final class Simulation {
   final List<SimServer> servers = new ArrayList<>();
   final List<SimClient> clients = new ArrayList<>();
   final List<String> names = new ArrayList<>();
+
+  /** How claims may share each name, beside taking it alone. */
+  final Map<String, Sharing> sharings = new HashMap<>();
+
   Phase phase = Phase.STORM;
 
   private final List<Worker> workers = new ArrayList<>();
@@ -85,6 +92,9 @@ final class Simulation {
 
   private void run() {
     IntStream.range(0, world.pick(List.of(1, 2, 2, 3, 6))).forEach(i -> names.add("lock" + i));
+    List<Sharing> kinds =
+        List.of(Sharing.EXCLUSIVE, Sharing.EXCLUSIVE, Sharing.SHARED, Sharing.permits(2));
+    names.forEach(name -> sharings.put(name, world.pick(kinds)));
     for (int i = world.random.nextInt(2, 5); i > 0; i--) {
       addWorkingClient();
     }

@@ -2,6 +2,7 @@ package dev.locksmith.sim;
 
 import dev.locksmith.protocol.Request;
 import dev.locksmith.protocol.Response;
+import dev.locksmith.server.node.Node;
 import dev.locksmith.server.node.NodeProbe;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,11 +36,12 @@ final class Wiretap {
   }
 
   /** Says whether a live claim of this client is owed the name before one at that place. */
-  boolean waitsAheadOf(String name, long place) {
+  boolean waitsAheadOf(Node leader, String name, long place) {
     return client.actor.alive
         && !expired
         && placesKnown.entrySet().stream()
-            .anyMatch(known -> known.getValue() < place && name.equals(names.get(known.getKey())));
+            .filter(known -> known.getValue() < place && name.equals(names.get(known.getKey())))
+            .anyMatch(known -> !NodeProbe.holds(leader, name, client.actor.name, known.getKey()));
   }
 
   void clientSent(Request request) {

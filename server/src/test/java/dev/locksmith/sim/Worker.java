@@ -6,6 +6,7 @@ import static dev.locksmith.sim.World.SECOND;
 import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
 import dev.locksmith.LockLostException;
+import dev.locksmith.spi.Sharing;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,8 +49,9 @@ final class Worker {
     }
     boolean settled = simulation.phase == Simulation.Phase.SETTLED;
     String name = world.pick(names);
+    Sharing sharing = world.chance(0.3) ? Sharing.EXCLUSIVE : simulation.sharings.get(name);
     long hold = world.stormy && world.chance(0.15) ? world.between(100 * MILLI, 6 * SECOND) : 0;
-    DistributedLock lock = client.locks.lock(name).holdAtLeast(Duration.ofNanos(hold));
+    DistributedLock lock = named(name, sharing).holdAtLeast(Duration.ofNanos(hold));
     long wait = world.chance(0.5) ? 0 : world.between(MILLI, 3 * SECOND);
     Checker.Call call = new Checker.Call(name);
     call.verdictDueFrom = world.now() + (long) (wait * 0.99);
@@ -66,7 +68,7 @@ final class Worker {
           Object outcome = result instanceof Optional<?> optional ? optional.orElse(null) : result;
           if (outcome instanceof Lease lease) {
             world.trace(() -> actor.name + " has " + lease);
-            checker.acquired(actor, lease, hold);
+            checker.acquired(actor, lease, sharing, hold);
             work(lease, world.now() + world.between(MILLI, settled ? SECOND : 8 * SECOND), settled);
             return;
           }
@@ -74,6 +76,14 @@ final class Worker {
           checker.require(!settled, () -> "progress: " + actor.name + " failed with " + failure);
           rest();
         });
+  }
+
+  private DistributedLock named(String name, Sharing sharing) {
+    return switch (sharing.mode()) {
+      case EXCLUSIVE -> client.locks.lock(name);
+      case SHARED -> client.locks.sharedLock(name);
+      case PERMIT -> client.locks.semaphore(name, sharing.holders());
+    };
   }
 
   private void work(Lease lease, long until, boolean settled) {

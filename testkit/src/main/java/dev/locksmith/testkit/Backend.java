@@ -15,6 +15,10 @@ public final class Backend {
   public enum Trait {
     /** Waiters are served in order of arrival. */
     QUEUES_IN_ORDER,
+    /** It has shared locks. */
+    SHARES,
+    /** It has semaphores of its own, and queues all kinds of claim in one order. */
+    QUEUES_ALL_MODES,
     /** {@link Locks#list} is refused. */
     CANNOT_LIST,
     /** A crashed holder's lock, or a timed hold, may last twice its time. */

@@ -33,6 +33,9 @@ public abstract class BackendContract {
           ProcessScenarios.class,
           TimedHoldScenarios.class,
           EvictionScenarios.class,
+          SharedLockScenarios.class,
+          SemaphoreScenarios.class,
+          LockAllScenarios.class,
           StepScenarios.class,
           ResourceScenarios.class);
 

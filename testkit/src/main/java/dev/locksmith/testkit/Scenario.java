@@ -30,6 +30,8 @@ import java.lang.annotation.Target;
     NOTHING,
     PROCESSES,
     QUEUE,
+    SHARING,
+    ONE_QUEUE,
     DELETION,
     RESTART;
 
@@ -38,6 +40,8 @@ import java.lang.annotation.Target;
         case NOTHING -> true;
         case PROCESSES -> !backend.has(Backend.Trait.ONE_JVM_ONLY);
         case QUEUE -> backend.has(Backend.Trait.QUEUES_IN_ORDER);
+        case SHARING -> backend.has(Backend.Trait.SHARES);
+        case ONE_QUEUE -> backend.has(Backend.Trait.QUEUES_ALL_MODES);
         case DELETION -> backend.deletion != null;
         case RESTART -> backend.restart != null;
       };

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -76,6 +77,11 @@ final class Stores {
     @Override
     public Duration longestHold() {
       return store.longestHold();
+    }
+
+    @Override
+    public Set<LockInfo.Mode> modes() {
+      return store.modes();
     }
 
     @Override

@@ -8,7 +8,7 @@ class ServerContractTest extends BackendContract {
   @Override
   protected Backend backend() {
     return Backend.at(server.port(), address -> "locksmith://" + address)
-        .with(Backend.Trait.QUEUES_IN_ORDER)
+        .with(Backend.Trait.QUEUES_IN_ORDER, Backend.Trait.SHARES, Backend.Trait.QUEUES_ALL_MODES)
         .manyNames(1_000_000)
         .restartingBy(server::restart);
   }

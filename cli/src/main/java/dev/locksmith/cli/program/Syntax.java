@@ -42,6 +42,12 @@ public final class Syntax {
     return new Option(add(withValue(namesAndLabel), description, false));
   }
 
+  /** Adds an option without a value. Its text is present if it was given. */
+  public Option flag(String name, String description) {
+    return new Option(
+        add(OptionSpec.builder(name).type(String.class).arity("0"), description, false));
+  }
+
   /** Adds an option that also counts after a subcommand. */
   public Option sharedOption(String namesAndLabel, String description) {
     return new Option(add(withValue(namesAndLabel), description, true));

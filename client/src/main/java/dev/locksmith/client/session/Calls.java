@@ -2,6 +2,7 @@ package dev.locksmith.client.session;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.protocol.Response;
+import dev.locksmith.protocol.Sharing;
 import dev.locksmith.spi.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,8 +47,17 @@ final class Calls {
       call.rows()
           .add(
               LockInfo.exclusive(grant.name(), grant.owner(), grant.token(), age, hold)
+                  .as(grant.name(), mode(grant.sharing()))
                   .withWaiters(grant.waiters()));
     }
+  }
+
+  private static LockInfo.Mode mode(int sharing) {
+    return switch (sharing) {
+      case Sharing.EXCLUSIVE -> LockInfo.Mode.EXCLUSIVE;
+      case Sharing.SHARED -> LockInfo.Mode.SHARED;
+      default -> LockInfo.Mode.PERMIT;
+    };
   }
 
   void done(Response.Done done) {

@@ -13,8 +13,11 @@ import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Moment;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -150,7 +153,8 @@ public final class SessionStore implements AsyncStore {
 
   @Override
   public CompletableFuture<Optional<LockInfo>> find(String name) {
-    return describe(name).thenApply(rows -> rows.stream().findFirst());
+    return describe(name)
+        .thenApply(rows -> rows.stream().min(Comparator.comparingLong(LockInfo::token)));
   }
 
   @Override
@@ -175,6 +179,11 @@ public final class SessionStore implements AsyncStore {
   @Override
   public Duration ttl() {
     return settings.ttl();
+  }
+
+  @Override
+  public Set<LockInfo.Mode> modes() {
+    return EnumSet.allOf(LockInfo.Mode.class);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.locksmith.client.session;
 
+import dev.locksmith.protocol.Sharing;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
@@ -33,6 +34,14 @@ final class Ticket {
 
   static Ticket of(Claim claim) {
     return claim.state(Ticket.class, () -> new Ticket(claim));
+  }
+
+  int sharing() {
+    return switch (claim.sharing().mode()) {
+      case EXCLUSIVE -> Sharing.EXCLUSIVE;
+      case SHARED -> Sharing.SHARED;
+      case PERMIT -> claim.sharing().holders();
+    };
   }
 
   boolean holds(long token) {

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.locksmith.protocol.Request;
 import dev.locksmith.protocol.Response;
-import dev.locksmith.protocol.Sharing;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.StoreException;
 import java.time.Duration;
@@ -45,8 +44,7 @@ final class Tickets {
       ticket.queued = willWait;
       byId.put(ticket.id, ticket);
     }
-    transport.send(
-        new Request.Acquire(ticket.id, ticket.claim.name(), Sharing.EXCLUSIVE, willWait));
+    transport.send(new Request.Acquire(ticket.id, ticket.claim.name(), ticket.sharing(), willWait));
     if (willWait) {
       return completedFuture(QUEUED);
     }
@@ -81,7 +79,7 @@ final class Tickets {
       long age = TimeUnit.NANOSECONDS.toMillis(now - ticket.sinceNanos);
       transport.send(
           new Request.Reassert(
-              ticket.id, ticket.claim.name(), Sharing.EXCLUSIVE, ticket.token, ticket.place, age));
+              ticket.id, ticket.claim.name(), ticket.sharing(), ticket.token, ticket.place, age));
     }
     transport.send(new Request.Reasserted());
   }

@@ -13,6 +13,15 @@ public final class NodeProbe {
     return node.leadership() != null && node.leadership().grants.table.firstHolder(name) != null;
   }
 
+  public static boolean holds(Node node, String name, String owner, long claim) {
+    return node.leadership().grants.table.holders(name).stream()
+        .anyMatch(
+            each ->
+                each.id == claim
+                    && each.session != null
+                    && each.session.logged.owner().equals(owner));
+  }
+
   public static boolean isRecovering(Node node) {
     return node.leadership() != null && !node.leadership().recovery.isOver();
   }

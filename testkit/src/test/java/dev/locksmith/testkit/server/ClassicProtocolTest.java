@@ -176,7 +176,8 @@ class ClassicProtocolTest {
             .port(server.port())
             .onAcquired(events::add)
             .onDisconnected(() -> events.add("disconnected"));
-    try (ClassicClient client = (mutualTls ? builder.tls(pki.clientContext()) : builder).connect()) {
+    try (ClassicClient client =
+        (mutualTls ? builder.tls(pki.clientContext()) : builder).connect()) {
       client.acquire("t");
       assertThat(events.poll(60, TimeUnit.SECONDS)).isEqualTo("t");
       client.release("t");

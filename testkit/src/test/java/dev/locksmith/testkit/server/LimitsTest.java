@@ -174,7 +174,9 @@ class LimitsTest {
   void aSenderThatIsAheadIsServedInTurnsAndLosesNothing() throws Exception {
     start("Q_CAPACITY", 1);
     RawClient client =
-        raw().write(IntStream.range(0, 2_000).mapToObj(i -> acquire("t" + i)).toArray(byte[][]::new));
+        raw()
+            .write(
+                IntStream.range(0, 2_000).mapToObj(i -> acquire("t" + i)).toArray(byte[][]::new));
     for (int i = 0; i < 2_000; i++) {
       client.expectAcquired("t" + i);
     }

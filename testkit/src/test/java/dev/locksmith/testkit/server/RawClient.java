@@ -47,7 +47,11 @@ final class RawClient implements AutoCloseable {
 
   private static byte[] frame(int type, String tag) {
     byte[] bytes = tag.getBytes(UTF_8);
-    return ByteBuffer.allocate(2 + bytes.length).put((byte) type).put((byte) bytes.length).put(bytes).array();
+    return ByteBuffer.allocate(2 + bytes.length)
+        .put((byte) type)
+        .put((byte) bytes.length)
+        .put(bytes)
+        .array();
   }
 
   /** Sends them in one write. */
@@ -96,7 +100,8 @@ final class RawClient implements AutoCloseable {
   <T extends Response> T expect(Class<T> type) throws Exception {
     byte code = in.readByte();
     char length = in.readChar();
-    ByteBuffer frame = ByteBuffer.allocate(3 + length).put(code).putChar(length).put(in.readNBytes(length));
+    ByteBuffer frame =
+        ByteBuffer.allocate(3 + length).put(code).putChar(length).put(in.readNBytes(length));
     Response response = ResponseCodec.decode(frame.flip());
     assertThat(response).isInstanceOf(type);
     return type.cast(response);
@@ -108,7 +113,9 @@ final class RawClient implements AutoCloseable {
   }
 
   Response.Opened open(int ttlMillis, String firstName) throws Exception {
-    return greet().send(new Request.Open(1, ttlMillis, "raw", firstName)).expect(Response.Opened.class);
+    return greet()
+        .send(new Request.Open(1, ttlMillis, "raw", firstName))
+        .expect(Response.Opened.class);
   }
 
   @Override

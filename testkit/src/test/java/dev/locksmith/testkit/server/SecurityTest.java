@@ -31,7 +31,9 @@ class SecurityTest {
 
   @AfterEach
   void stop() {
- if (server != null) { server.close(); }
+    if (server != null) {
+      server.close();
+    }
   }
 
   @BeforeAll
@@ -70,7 +72,8 @@ class SecurityTest {
   void bothClientsVerifyTheHostName() {
     server = EmbeddedServer.start(pki.tls(pki.certificates.issue("other", "other.example")));
     assertRefused(server.uri() + pki.trustOption(), "127.0.0.1");
-    assertThatThrownBy(ClassicClient.builder().port(server.port()).tls(pki.clientContext())::connect)
+    assertThatThrownBy(
+            ClassicClient.builder().port(server.port()).tls(pki.clientContext())::connect)
         .isInstanceOf(SSLHandshakeException.class)
         .hasMessageContaining("localhost");
   }
@@ -80,7 +83,8 @@ class SecurityTest {
     server = EmbeddedServer.start(pki.mutualTls());
     assertServed(server.uri() + pki.clientOptions());
     assertRefused(server.uri() + pki.trustOption(), "client certificate");
-    assertRefused(server.uri() + pki.trustOption() + stranger.identityOptions(), "client certificate");
+    assertRefused(
+        server.uri() + pki.trustOption() + stranger.identityOptions(), "client certificate");
     try (RawClient plain = new RawClient(server.port())) {
       plain.write(acquire("some-lock")).socket.getInputStream().readAllBytes();
     }
@@ -149,18 +153,24 @@ class SecurityTest {
           .expect(Response.Ended.class);
 
       assertThat(locks.lock("t").tryAcquire()).isEmpty();
-      assertThat(owner.send(new Request.Heartbeat(1)).expect(Response.Done.class).success()).isTrue();
+      assertThat(owner.send(new Request.Heartbeat(1)).expect(Response.Done.class).success())
+          .isTrue();
     }
   }
 
   @Test
   void optionsThatWouldBeIgnoredAreRefused() {
     Map.of(
-            "locksmith://localhost?ca=ca.pem", "need a locksmiths://",
-            "locksmith://me:hunter2@localhost", "token-file",
-            "locksmith://localhost/namespace", "no path",
-            "locksmiths://localhost?verify=false", "no option \"verify\"",
-            "locksmith://localhost?token-file=" + dir.resolve("absent"), "cannot read")
+            "locksmith://localhost?ca=ca.pem",
+            "need a locksmiths://",
+            "locksmith://me:hunter2@localhost",
+            "token-file",
+            "locksmith://localhost/namespace",
+            "no path",
+            "locksmiths://localhost?verify=false",
+            "no option \"verify\"",
+            "locksmith://localhost?token-file=" + dir.resolve("absent"),
+            "cannot read")
         .forEach(
             (uri, words) ->
                 assertThatThrownBy(() -> Locks.connect(uri))

@@ -7,6 +7,7 @@ import dev.locksmith.LockedTask;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -14,16 +15,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 
-/** The blocking and asynchronous faces of an {@link Acquisition}. */
-final class ExclusiveLock implements DistributedLock {
+/** The blocking and asynchronous faces of a {@link Pending} call. */
+final class NamedLock implements DistributedLock {
   /** Lets a healthy store take the withdrawal before an interrupted caller goes on. */
   private static final long WITHDRAWAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final Engine engine;
+  private final List<String> names;
   private final Terms terms;
 
-  ExclusiveLock(Engine engine, Terms terms) {
+  /** Takes the names in order, each once. */
+  NamedLock(Engine engine, List<String> names, Terms terms) {
     this.engine = engine;
+    this.names = names;
     this.terms = terms;
   }
 
@@ -53,6 +57,9 @@ final class ExclusiveLock implements DistributedLock {
   }
 
   private Pending start(long waitNanos, boolean untilGranted) {
+    if (names.size() > 1) {
+      return SetAcquisition.start(engine, names, terms, waitNanos);
+    }
     Periods periods = terms.periods();
     return periods == null
         ? Acquisition.start(engine, terms, waitNanos)
@@ -116,14 +123,12 @@ final class ExclusiveLock implements DistributedLock {
   @Override
   public DistributedLock holdAtLeast(Duration time) {
     engine.checkHold(time);
-    return new ExclusiveLock(
-        engine, new Terms(terms.name(), time, terms.atMost(), terms.periods()));
+    return on(terms.holdingAtLeast(time));
   }
 
   @Override
   public DistributedLock holdAtMost(Duration time) {
-    return new ExclusiveLock(
-        engine, new Terms(terms.name(), terms.atLeast(), time, terms.periods()));
+    return on(terms.holdingAtMost(time));
   }
 
   @Override
@@ -137,17 +142,24 @@ final class ExclusiveLock implements DistributedLock {
   }
 
   DistributedLock oncePer(Periods periods) {
+    if (names.size() > 1) {
+      throw new UnsupportedOperationException("a period is claimed for one name, not for several");
+    }
     Duration longest = engine.store.longestHold().dividedBy(2);
     if (periods.length().compareTo(longest) > 0) {
       throw new IllegalArgumentException(
           "this backend cannot time a period longer than %d hours".formatted(longest.toHours()));
     }
-    return new ExclusiveLock(engine, new Terms(name(), terms.atLeast(), terms.atMost(), periods));
+    return on(terms.oncePer(periods));
+  }
+
+  private DistributedLock on(Terms changed) {
+    return new NamedLock(engine, names, changed);
   }
 
   @Override
   public Lock asJavaLock() {
-    return new JavaLock(this, engine.javaLockHolders);
+    return new JavaLock(this, List.of(names, terms.sharing()), engine.javaLockHolders);
   }
 
   @Override

@@ -1,0 +1,154 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.LockUnavailableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call to acquire a set of locks: each in turn, within one wait, keeping those that it has.
+ * Unless it gets them all, it gives them all back.
+ */
+final class SetAcquisition implements Pending {
+  private final CompletableFuture<Optional<SetLease>> result = new CompletableFuture<>();
+  private final Engine engine;
+  private final List<String> names;
+  private final Terms terms;
+  private final long waitEndsAt;
+  private final List<HeldLease> held = new ArrayList<>();
+  private volatile @Nullable Acquisition part;
+
+  private SetAcquisition(Engine engine, List<String> names, Terms terms, long waitNanos) {
+    this.engine = engine;
+    this.names = names;
+    this.terms = terms;
+    waitEndsAt = engine.time.nanoTime() + waitNanos;
+  }
+
+  static SetAcquisition start(Engine engine, List<String> names, Terms terms, long waitNanos) {
+    engine.requireOpen();
+    SetAcquisition acquisition = new SetAcquisition(engine, names, terms, waitNanos);
+    acquisition.takeNext();
+    return acquisition;
+  }
+
+  @Override
+  public CompletableFuture<Optional<SetLease>> result() {
+    return result;
+  }
+
+  @Override
+  public CompletableFuture<?> abandon() {
+    shutDown();
+    Acquisition current = part;
+    return CompletableFuture.allOf(
+        giveBack(), current == null ? CompletableFuture.allOf() : current.abandon());
+  }
+
+  @Override
+  public void shutDown() {
+    if (result.completeExceptionally(Engine.closedMeanwhile())) {
+      var unused = giveBack();
+      Acquisition current = part;
+      if (current != null) {
+        current.shutDown();
+      }
+    }
+  }
+
+  private void takeNext() {
+    Acquisition next;
+    try {
+      long waitNanos = Math.max(0, waitEndsAt - engine.time.nanoTime());
+      next =
+          Acquisition.start(
+              engine, Terms.plain(names.get(leases().size()), terms.sharing()), waitNanos);
+    } catch (IllegalStateException closed) {
+      shutDown();
+      return;
+    }
+    part = next;
+    if (result.isDone()) {
+      next.shutDown();
+    }
+    // On another thread, or a thousand instant grants would nest a thousand deep.
+    Futures.<Optional<HeldLease>>whenDone(
+        next.result(),
+        lease -> engine.time.callBack(() -> lease.ifPresentOrElse(this::took, () -> end(null))),
+        this::end);
+  }
+
+  private void took(HeldLease lease) {
+    synchronized (this) {
+      held.add(lease);
+    }
+    List<HeldLease> leases = leases();
+    if (result.isDone()) {
+      var unused = giveBack();
+    } else if (leases.size() < names.size()) {
+      takeNext();
+    } else if (leases.stream().allMatch(HeldLease::isHeld)) {
+      complete(new SetLease(engine.time, terms.name(), leases), leases);
+    } else {
+      // One lapsed during the wait for another. Starting again keeps to the order.
+      afterGivingBack(this::takeNext);
+    }
+  }
+
+  private void complete(SetLease set, List<HeldLease> leases) {
+    Duration atMost = terms.atMost();
+    if (atMost != null) {
+      leases.forEach(lease -> lease.capFromNow(atMost));
+    }
+    List<CompletableFuture<Boolean>> holds =
+        terms.atLeast().isZero()
+            ? List.of()
+            : leases.stream().map(lease -> lease.storeHold(terms.atLeast())).toList();
+    Futures.<Object>whenDone(
+        CompletableFuture.allOf(holds.toArray(CompletableFuture<?>[]::new))
+            .orTimeout(Patience.ANSWER, TimeUnit.NANOSECONDS),
+        stored -> {
+          if (!holds.stream().allMatch(CompletableFuture::join)) {
+            end(
+                new LockUnavailableException(
+                    "a lock was lost before its timed hold was stored", null));
+          } else if (!result.complete(Optional.of(set))) {
+            set.undo();
+          }
+        },
+        this::end);
+  }
+
+  /** Takes null for "busy". */
+  private void end(@Nullable Throwable failure) {
+    if (failure == null) {
+      // Or else the caller's next attempt could meet its own last one.
+      afterGivingBack(() -> result.complete(Optional.empty()));
+    } else {
+      result.completeExceptionally(Failures.unavailable(failure));
+      var unused = giveBack();
+    }
+  }
+
+  private void afterGivingBack(Runnable action) {
+    Futures.whenDone(giveBack().orTimeout(Patience.RELEASE, TimeUnit.NANOSECONDS), action);
+  }
+
+  private CompletableFuture<?> giveBack() {
+    SetLease given;
+    synchronized (this) {
+      given = new SetLease(engine.time, terms.name(), leases());
+      held.clear();
+    }
+    given.undo();
+    return given.retired();
+  }
+
+  private synchronized List<HeldLease> leases() {
+    return List.copyOf(held);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.locksmith.engine;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The leases of a set of locks, as one. It is held while all of them are. */
+final class SetLease implements Pending.Grant {
+  private final Timeline time;
+  private final String name;
+  private final List<HeldLease> parts;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  SetLease(Timeline time, String name, List<HeldLease> parts) {
+    this.time = time;
+    this.name = name;
+    this.parts = parts;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public long token() {
+    return parts.stream().mapToLong(HeldLease::token).max().orElseThrow();
+  }
+
+  @Override
+  public long tokenOf(String name) {
+    return parts.stream()
+        .filter(part -> part.name().equals(name))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("this lease is not for that name"))
+        .token();
+  }
+
+  @Override
+  public boolean isHeld() {
+    return parts.stream().allMatch(HeldLease::isHeld);
+  }
+
+  @Override
+  public void checkHeld() {
+    parts.forEach(HeldLease::checkHeld);
+  }
+
+  @Override
+  public Duration remaining() {
+    return parts.stream().map(HeldLease::remaining).min(Comparator.naturalOrder()).orElseThrow();
+  }
+
+  @Override
+  public void onLost(Runnable action) {
+    AtomicBoolean told = new AtomicBoolean();
+    for (HeldLease part : parts) {
+      part.onLost(
+          () -> {
+            if (!told.getAndSet(true)) {
+              action.run();
+            }
+          });
+    }
+  }
+
+  @Override
+  public void holdFor(Duration time) {
+    parts.forEach(part -> part.holdFor(time));
+  }
+
+  /** All releases go out together, so a store that is down costs one wait. */
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    parts.forEach(HeldLease::beginClose);
+    time.awaitDone(retired(), Patience.RELEASE);
+    parts.forEach(HeldLease::reportLoss);
+  }
+
+  @Override
+  public void undo() {
+    parts.forEach(HeldLease::undo);
+  }
+
+  CompletableFuture<?> retired() {
+    return CompletableFuture.allOf(
+        parts.stream().map(HeldLease::retired).toArray(CompletableFuture<?>[]::new));
+  }
+
+  @Override
+  public String toString() {
+    return parts.toString();
+  }
+}
