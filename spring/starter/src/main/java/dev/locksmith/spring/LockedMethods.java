@@ -1,0 +1,97 @@
+package dev.locksmith.spring;
+
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.BeanInitializationException;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Checks each bean's {@link Locked} methods as the bean is made, and adds the claiming of firings.
+ * It has no order, so it runs after Spring's own proxy makers, and before the scheduler takes the
+ * bean.
+ */
+final class LockedMethods implements BeanPostProcessor {
+  private final Map<Class<?>, Collection<LockedMethod>> byClass = new ConcurrentHashMap<>();
+  private final Map<Method, LockedMethod> byMethod = new ConcurrentHashMap<>();
+  private final ConfigurableListableBeanFactory beans;
+
+  LockedMethods(ConfigurableListableBeanFactory beans) {
+    this.beans = beans;
+  }
+
+  static @Nullable Locked annotation(Method method) {
+    return AnnotatedElementUtils.findMergedAnnotation(method, Locked.class);
+  }
+
+  private static Class<?> classOf(Object bean) {
+    return ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
+  }
+
+  LockedMethod of(MethodInvocation call) {
+    Class<?> type = classOf(Objects.requireNonNull(call.getThis()));
+    return Objects.requireNonNull(read(AopUtils.getMostSpecificMethod(call.getMethod(), type)));
+  }
+
+  private Collection<LockedMethod> of(Class<?> type) {
+    if (!AnnotationUtils.isCandidateClass(type, Locked.class)) {
+      return List.of();
+    }
+    MethodIntrospector.MetadataLookup<LockedMethod> reader = this::read;
+    return byClass.computeIfAbsent(
+        type, unused -> MethodIntrospector.selectMethods(type, reader).values());
+  }
+
+  private @Nullable LockedMethod read(Method method) {
+    return byMethod.computeIfAbsent(
+        method,
+        unused -> {
+          Locked locked = annotation(method);
+          return locked == null
+              ? null
+              : checked(method, () -> new LockedMethod(method, locked, beans));
+        });
+  }
+
+  private static <T> T checked(Method method, Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (RuntimeException e) {
+      throw new BeanInitializationException(
+          "@Locked on " + ClassUtils.getQualifiedMethodName(method) + ": " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public Object postProcessAfterInitialization(Object bean, String beanName) {
+    for (LockedMethod locked : of(classOf(bean))) {
+      if (bean instanceof Advised proxy) {
+        // First, so that it sees the scheduler's own thread even under @Async.
+        checked(locked.method, () -> Schedule.of(locked.method, beans))
+            .ifPresent(schedule -> proxy.addAdvisor(0, new FiringAdvisor(locked, schedule, beans)));
+      } else if (!Schedule.annotations(locked.method).isEmpty()) {
+        // A bean in a circle of references got its proxy early, and the scheduler gets the bare
+        // bean.
+        throw new BeanInitializationException(
+            "the scheduler would run "
+                + beanName
+                + " without its lock: remove its circular reference");
+      }
+    }
+    return bean;
+  }
+}

@@ -1,0 +1,173 @@
+package dev.locksmith.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.Locks;
+import dev.locksmith.spring.Locked.WhenBusy;
+import dev.locksmith.testkit.EmbeddedServer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.Scheduled;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+class StartUpTest extends ContextTest {
+  static class Final {
+    @Locked("a")
+    public final void run() {}
+  }
+
+  static class Private {
+    @Locked("a")
+    @SuppressWarnings("UnusedMethod")
+    private void run() {}
+  }
+
+  static class Static {
+    @Locked("a")
+    public static void run() {}
+  }
+
+  static class GivesMono {
+    @Locked("a")
+    public Mono<String> run() {
+      return Mono.empty();
+    }
+  }
+
+  static class GivesFlux {
+    @Locked("a")
+    public Flux<String> run() {
+      return Flux.empty();
+    }
+  }
+
+  static class GivesFuture {
+    @Locked("a")
+    public Future<String> run() {
+      return new CompletableFuture<>();
+    }
+  }
+
+  static class SkipsAValue {
+    @Locked(value = "a", whenBusy = WhenBusy.SKIP)
+    public int run() {
+      return 1;
+    }
+  }
+
+  static class Misspelt {
+    @Locked("a/#{#idd}")
+    public void run(int id) {}
+  }
+
+  static class Unbraced {
+    @Locked("a/#id")
+    public void run(int id) {}
+  }
+
+  static class Unset {
+    @Locked("${nowhere}")
+    public void run() {}
+  }
+
+  static class Vague {
+    @Locked(value = "a", waitFor = "soon")
+    public void run() {}
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Final, cannot intercept",
+    "Private, cannot intercept",
+    "Static, cannot intercept",
+    "GivesMono, after the lock is released",
+    "GivesFlux, after the lock is released",
+    "GivesFuture, after the lock is released",
+    "SkipsAValue, no value to give",
+    "Misspelt, #idd is not one of its parameters",
+    "Unbraced, must be in braces",
+    "Unset, is not set",
+    "Vague, not a valid duration"
+  })
+  void refusesAMethodThatItCannotGuard(String name, String reason) throws Exception {
+    Class<?> type = Class.forName(getClass().getName() + "$" + name);
+    assertThatThrownBy(() -> start(type)).hasMessageContainingAll(name + ".run", reason);
+  }
+
+  @Test
+  void hasNoDefaultBackend() {
+    properties.clear();
+    assertThatThrownBy(() -> start(Object.class)).hasMessageContaining("set locksmith.backend");
+  }
+
+  static class OwnLocks {
+    @Bean
+    Locks mine() {
+      return Locks.builder("memory:").ttl(Duration.ofSeconds(7)).build();
+    }
+  }
+
+  @Test
+  void takesTheApplicationsOwnLocks() {
+    assertThat(start(OwnLocks.class).getBean(Locks.class).ttl()).hasSeconds(7);
+  }
+
+  static class Skipping {
+    @Locked(value = "a", whenBusy = WhenBusy.SKIP)
+    public void run() {}
+  }
+
+  @Test
+  void aServerThatIsGoneIsDownAndNeverBusy() throws Exception {
+    ConfigurableApplicationContext context;
+    try (EmbeddedServer server = EmbeddedServer.start()) {
+      properties.putAll(Map.of("locksmith.backend", server.uri(), "locksmith.ttl", "20"));
+      context = start(Skipping.class);
+      assertThat(context.getBean(Locks.class).ttl()).hasSeconds(20);
+      assertThat(health(context)).isEqualTo(Status.UP);
+    }
+    Future<Status> health = threads.submit(() -> health(context));
+    assertThatThrownBy(context.getBean(Skipping.class)::run)
+        .isInstanceOf(LockUnavailableException.class);
+    assertThat(health.get()).isEqualTo(Status.DOWN);
+  }
+
+  private static Status health(ConfigurableApplicationContext context) {
+    return context.getBean(HealthIndicator.class).health().getStatus();
+  }
+
+  static class Circular {
+    @Autowired Circular self;
+
+    @Locked("circle")
+    public String name() {
+      return CurrentLease.get().name();
+    }
+  }
+
+  static class ScheduledCircular extends Circular {
+    @Scheduled(fixedRate = 1_000)
+    @Locked("circle")
+    public void run() {}
+  }
+
+  @Test
+  void aBeanThatInjectsItselfIsGuardedUnlessTheSchedulerWouldBypassItsProxy() {
+    assertThat(bean(Circular.class).name()).isEqualTo("circle");
+    assertThatThrownBy(() -> start(ScheduledCircular.class))
+        .hasMessageContaining("without its lock");
+  }
+}
