@@ -25,6 +25,9 @@
     <module>backends/consul</module>
     <module>backends/memcached</module>
     <module>cli</module>
+    <module>spring/starter</module>
+    <module>spring/shedlock</module>
+    <module>spring/example</module>
     <module>dist</module>
     <module>benchmarks</module>
     <module>deploy</module>
