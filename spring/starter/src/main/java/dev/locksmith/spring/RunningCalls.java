@@ -86,8 +86,6 @@ final class RunningCalls implements SmartLifecycle {
       stopped = true;
     }
     runningAfter(Duration.ZERO).forEach(LockedCall::interruptIfWaiting);
-    runningAfter(shutdownWait).forEach(LockedCall::interrupt);
-    runningAfter(AFTER_INTERRUPT).forEach(this::outlast);
   }
 
   private synchronized List<LockedCall> runningAfter(Duration wait) {

@@ -13,6 +13,7 @@ import dev.locksmith.testservers.StoreServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -130,7 +131,7 @@ class DataSourceTest {
           Lease lease = application.getBean(Ledger.class).capped();
           CompletableFuture<Boolean> lost = new CompletableFuture<>();
           lease.onLost(() -> lost.complete(true));
-          lost.join();
+          lost.orTimeout(30, TimeUnit.SECONDS).join();
         };
     TransactionTemplate transaction = application.getBean(TransactionTemplate.class);
     assertThatThrownBy(() -> transaction.executeWithoutResult(status -> work.run()))
