@@ -79,7 +79,7 @@ EOF
   options="$options -Xlog:safepoint:file=/proc/self/fd/8:none:filecount=0"
   # Hiding the thread dump of SIGQUIT also hides why a JVM cannot start, so not where that is likely.
   # shellcheck disable=SC3045 # every sh on Linux has it
-  if [ -z "${LOCKSMITH_JAVA_OPTS:-}" ] && [ "$(ulimit -v)" = unlimited ]; then
+  if [ -z "${LOCKSMITH_JAVA_OPTS:-}" ] && [ -d "$PWD" ] && [ "$(ulimit -v)" = unlimited ]; then
     options="$options -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput"
   fi
   # Moves the JVM's own signal off SIGUSR2, which belongs to the job.

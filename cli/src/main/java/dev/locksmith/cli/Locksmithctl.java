@@ -30,7 +30,7 @@ public final class Locksmithctl implements Callable<Integer> {
   private Locksmithctl() {}
 
   public static void main(String[] arguments) {
-    Program.run("locksmithctl", arguments, new Locksmithctl()::execute);
+    Program.run("locksmithctl", arguments, given -> new Locksmithctl().execute(given));
   }
 
   private Object subcommand(String name, List<String> afterDashes) {

@@ -118,6 +118,11 @@ class RunOutcomesIT {
     box.run(box.fileUri(), "job", "true").fails(69, "locks");
   }
 
+  @Test
+  void listingThatCannotBeWrittenFails() {
+    box.sh("locksmithctl list -b memory: >/dev/full").fails(74, "standard output");
+  }
+
   private List<LockInfo> taken() {
     return Sandbox.taken(box.fileUri());
   }

@@ -1,21 +1,23 @@
 package dev.locksmith.cli.job;
 
+import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.QuitSignal;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The wrapper's signals: before the job starts they call it off, and after that they go to it. */
+/** The wrapper's signals: while the job runs they go to it, and before that they call it off. */
 final class Signals implements AutoCloseable {
   private static final List<String> HANDLED = List.of("HUP", "INT", "TERM", "USR1", "USR2", "ALRM");
 
-  private final Thread wrapper = Thread.currentThread();
   private final Script relay = Script.start("relay", Script.builder("relay"));
-  private boolean interruptible = true;
-  private boolean jobStarted;
+  private @Nullable Thread waiter;
+  private @Nullable Process job;
+  private boolean mayHoldLock;
   private int calledOffBy;
 
   /** Takes over every signal that our caller has not chosen to ignore. */
-  void install(Inheritance inheritance) {
+  Signals(Inheritance inheritance) {
     for (String name : HANDLED) {
       OsSignal signal = new OsSignal(name);
       if (!inheritance.ignores(signal.number)) {
@@ -31,23 +33,34 @@ final class Signals implements AutoCloseable {
   }
 
   private synchronized void received(String name, int number) {
-    if (jobStarted) {
+    if (!mayHoldLock) {
+      System.exit(ExitStatus.ofSignal(number));
+    } else if (job != null && job.isAlive()) {
       relay.send(name);
     } else if (calledOffBy == 0) {
       calledOffBy = number;
-      if (interruptible) {
-        wrapper.interrupt();
+      if (waiter != null) {
+        waiter.interrupt();
       }
     }
   }
 
-  /** Ends the time in which a signal interrupts the wrapper's thread, so that it can clean up. */
+  /** Until {@link #endWait}, a signal that no job takes interrupts this thread, or has done so. */
+  synchronized void beginWait() {
+    mayHoldLock = true;
+    waiter = Thread.currentThread();
+    if (calledOffBy != 0) {
+      waiter.interrupt();
+    }
+  }
+
+  /** Lets this thread clean up undisturbed. */
   synchronized void endWait() {
-    interruptible = false;
+    waiter = null;
     var unused = Thread.interrupted();
   }
 
-  /** Returns the number of the signal that came before the job started, or 0. */
+  /** Returns the number of the first signal that no job took, or 0. */
   synchronized int calledOffBy() {
     return calledOffBy;
   }
@@ -58,16 +71,9 @@ final class Signals implements AutoCloseable {
     if (calledOffBy != 0) {
       throw new InterruptedException();
     }
-    Process job = start.get();
-    jobStarted = true;
+    job = start.get();
     relay.send(Long.toString(job.pid()));
     return job;
-  }
-
-  /** Lets a signal interrupt the wrapper's thread again. */
-  synchronized void jobEnded() {
-    jobStarted = false;
-    interruptible = true;
   }
 
   @Override

@@ -3,7 +3,10 @@ package dev.locksmith.cli.job;
 import dev.locksmith.Lease;
 import dev.locksmith.cli.job.Watchdog.Verdict;
 import dev.locksmith.cli.program.ExitStatus;
+import dev.locksmith.cli.program.Program;
+import dev.locksmith.cli.program.Text;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,27 @@ final class Supervision {
     this.warning = warning;
   }
 
-  Ending await(Process job) throws InterruptedException {
+  /** Returns only when the job is over. It never throws, since its caller would then release. */
+  Ending await(Process job) {
+    try {
+      return follow(job);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      try {
+        // In case there is no watchdog any more.
+        List<ProcessHandle> descendants = job.descendants().toList();
+        job.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+        Program.tell(
+            "the job was killed, since it could not be guarded: " + Text.printable(e.toString()));
+      } finally {
+        // As in a crash, the watchdog stops the rest and the lock lasts out its ttl.
+        Runtime.getRuntime().halt(ExitStatus.LOST);
+      }
+      throw new AssertionError(e);
+    }
+  }
+
+  private Ending follow(Process job) throws InterruptedException {
     watchdog.guard(job.pid());
     while (!job.waitFor(FEED_MILLIS, TimeUnit.MILLISECONDS) && !watchdog.endsWithin(0)) {
       watchdog.feed(lease, warning);

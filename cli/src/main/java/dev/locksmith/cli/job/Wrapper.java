@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /**
  * Runs one job under one lock, so that the job never outlives it.
@@ -23,7 +25,7 @@ import java.util.OptionalInt;
  * is no longer fed, and the relay passes signals on. The lease is closed last, since a successor
  * may start as soon as it is.
  */
-public final class Wrapper implements AutoCloseable {
+public final class Wrapper {
   /** What a command wants of its lock. */
   public interface Terms {
     /** Connects to the backend. */
@@ -51,7 +53,7 @@ public final class Wrapper implements AutoCloseable {
   private final List<String> command;
   private final Inheritance inheritance = Inheritance.fromLauncher();
   private final Watchdog watchdog = new Watchdog();
-  private final Signals signals = new Signals();
+  private final Signals signals = new Signals(inheritance);
 
   private Wrapper(Terms terms, List<String> command) {
     this.terms = terms;
@@ -68,26 +70,31 @@ public final class Wrapper implements AutoCloseable {
     if (!Launcher.preparedForJobs()) {
       throw new Failure(ExitStatus.CANNOT_RUN, "guarding a job needs Linux, with /proc mounted");
     }
-    try (Wrapper wrapper = new Wrapper(terms, command)) {
-      return wrapper.runUnlessCalledOff();
+    // Connecting and setting up take about as long as each other, so they run side by side.
+    CompletableFuture<Wrapper> setUp =
+        CompletableFuture.supplyAsync(
+            () -> new Wrapper(terms, command), work -> new Thread(work).start());
+    try (Locks locks = terms.connect()) {
+      return setUp.join().runUnlessCalledOff(locks);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      setUp.thenAccept(Wrapper::close).exceptionally(alreadyReported -> null).join();
     }
   }
 
-  @Override
-  public void close() {
+  private void close() {
     watchdog.close();
     signals.close();
   }
 
-  private OptionalInt runUnlessCalledOff() throws InterruptedException {
-    signals.install(inheritance);
-    try (Locks locks = terms.connect()) {
+  private OptionalInt runUnlessCalledOff(Locks locks) throws InterruptedException {
+    try {
       Optional<Lease> lease = acquire(locks);
       return lease.isEmpty()
           ? OptionalInt.empty()
           : OptionalInt.of(runHolding(lease.get(), warning(locks.ttl())));
     } catch (InterruptedException | RuntimeException e) {
-      signals.endWait();
       if (signals.calledOffBy() == 0) {
         throw e;
       }
@@ -97,6 +104,7 @@ public final class Wrapper implements AutoCloseable {
 
   private Optional<Lease> acquire(Locks locks) throws InterruptedException {
     try {
+      signals.beginWait();
       DistributedLock lock = terms.lock(locks);
       Duration atMost = terms.holdAtMost().orElse(null);
       return (atMost == null ? lock : lock.holdAtMost(atMost)).tryAcquire(terms.patience());
@@ -123,8 +131,8 @@ public final class Wrapper implements AutoCloseable {
               && atMost.minus(warning).minus(warning).toNanos() < System.nanoTime() - grantedAt;
       throw stopped(lease, ending, capped);
     }
-    signals.jobEnded();
     try {
+      signals.beginWait();
       terms.ended(ending.status());
     } catch (InterruptedException cutShort) {
       // The job has run, so its status counts, and not the signal.

@@ -8,6 +8,7 @@ public final class ExitStatus {
   public static final int USAGE = 64;
   public static final int UNAVAILABLE = 69;
   public static final int INTERNAL = 70;
+  public static final int OUTPUT_FAILED = 74;
   public static final int BUSY = 75;
   public static final int LOST = 76;
   public static final int CANNOT_RUN = 126;

@@ -26,7 +26,7 @@ public final class Failure extends RuntimeException {
       return failure;
     } else if (cause instanceof ParameterException) {
       // The parser quotes what it did not expect, which may be a URI with a password.
-      return usage(message.replaceAll("://[^']*", "://...") + " (see --help)");
+      return usage(message.replaceAll("(?s)://.*", "://...'") + " (see --help)");
     } else if (cause instanceof IllegalArgumentException) {
       return usage(message);
     } else if (cause instanceof LockLostException) {

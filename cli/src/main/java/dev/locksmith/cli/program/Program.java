@@ -26,7 +26,7 @@ public final class Program {
     int run(List<String> arguments) throws Exception;
   }
 
-  /** Runs the body, and exits. */
+  /** Runs the body, and exits. Only the body may touch picocli, which is configured here. */
   public static void run(String programName, String[] arguments, Body body) {
     name = programName;
     configureLibraries();
@@ -36,6 +36,9 @@ public final class Program {
     int status;
     try {
       status = body.run(Launcher.arguments(arguments));
+      if (OUT.checkError()) {
+        throw new Failure(ExitStatus.OUTPUT_FAILED, "cannot write to standard output");
+      }
     } catch (Exception e) {
       Failure failure = Failure.of(e);
       tell(failure.line());
