@@ -40,6 +40,6 @@ final class LockAdvisor extends StaticMethodMatcherPointcutAdvisor {
     LockedMethod.require(
         transactions > HIGHEST_PRECEDENCE + 2,
         "@Locked must come before the transaction: give @EnableTransactionManagement a later order");
-    return AFTER_SECURITY;
+    return Math.min(AFTER_SECURITY, transactions - 1);
   }
 }

@@ -49,7 +49,7 @@ final class LockedMethod {
         returnsStage ? ResolvableType.forMethodReturnType(method).getGeneric().toClass() : type;
 
     require(
-        (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0,
+        (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0,
         "Spring cannot intercept a private, static or final method");
     require(
         returnsStage || !(endsLater(type) || KotlinDetector.isSuspendingFunction(method)),

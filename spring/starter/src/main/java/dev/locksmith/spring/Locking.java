@@ -54,7 +54,7 @@ final class Locking {
     Duration hold = Collections.max(List.of(firing.gap().multipliedBy(2), SHORTEST_CLAIM));
     String outcome = "unavailable";
     try {
-      Optional<Lease> claim = locks.lock(name).tryAcquire();
+      Optional<Lease> claim = heldUpTo(locks.lock(name), hold).tryAcquire();
       claim.ifPresent(Lease::close);
       outcome = claim.isPresent() ? "claimed" : "elsewhere";
       return claim.isPresent();
@@ -113,11 +113,11 @@ final class Locking {
       return locked.busy(call.name);
     }
     lease.checkHeld();
-    if (false && !locked.returnsStage) {
+    if (HAS_TRANSACTIONS && !locked.returnsStage) {
       CallersTransaction.cover(call, lease);
     }
     Object result = CurrentLease.proceedUnder(lease, invocation);
-    return result instanceof CompletionStage<?> stage ? stage : result;
+    return result instanceof CompletionStage<?> stage ? call.keepUntil(stage) : result;
   }
 
   private @Nullable Lease acquire(LockedCall call, LockedMethod locked) {

@@ -86,6 +86,8 @@ final class RunningCalls implements SmartLifecycle {
       stopped = true;
     }
     runningAfter(Duration.ZERO).forEach(LockedCall::interruptIfWaiting);
+    runningAfter(shutdownWait).forEach(LockedCall::interrupt);
+    runningAfter(AFTER_INTERRUPT).forEach(this::outlast);
   }
 
   private synchronized List<LockedCall> runningAfter(Duration wait) {
