@@ -1,0 +1,41 @@
+package dev.locksmith.server.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.locksmith.server.config.PortConfig;
+import dev.locksmith.server.config.TlsFiles;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class GateTest {
+  private static final Path PEM = Path.of("any.pem");
+
+  private static Gate gate(TlsFiles tls, String secret) {
+    return new Gate(new PortConfig(List.of(), 9000, tls, secret, 1, 1, 3, 2, 1, Duration.ZERO));
+  }
+
+  private static InetAddress anotherHost() throws Exception {
+    return InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 1});
+  }
+
+  @Test
+  void anotherHostAdministersOnlyWithASecretOrACertificate() throws Exception {
+    assertThat(gate(null, "").mayAdminister(InetAddress.getLoopbackAddress())).isTrue();
+    assertThat(gate(null, "").mayAdminister(anotherHost())).isFalse();
+    assertThat(gate(new TlsFiles(PEM, PEM, null), "").mayAdminister(anotherHost())).isFalse();
+    assertThat(gate(new TlsFiles(PEM, PEM, PEM), "").mayAdminister(anotherHost())).isTrue();
+    assertThat(gate(null, "secret").mayAdminister(anotherHost())).isTrue();
+  }
+
+  @Test
+  void oneHostAtItsLimitLeavesRoomForOthers() throws Exception {
+    Gate gate = gate(null, "");
+    assertThat(gate.enter(anotherHost())).isNull();
+    assertThat(gate.enter(anotherHost())).isNull();
+    assertThat(gate.enter(anotherHost())).contains("one host");
+    assertThat(gate.enter(InetAddress.getLoopbackAddress())).isNull();
+  }
+}

@@ -1,0 +1,221 @@
+package dev.locksmith.server.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.locksmith.protocol.ClientMessage;
+import dev.locksmith.protocol.Request;
+import dev.locksmith.protocol.Response;
+import dev.locksmith.protocol.ServerMessage;
+import dev.locksmith.server.log.Entry;
+import dev.locksmith.server.log.LogState;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What the simulation does not reach, told as exchanges with one leader whose log we commit. */
+class NodeTest implements Host {
+  private final Node node = new Node(this, new Limits(9, 9, 9, 9, 2, 1 << 20), Observer.NONE);
+  private final Queue<Entry> proposed = new ArrayDeque<>();
+  private long now;
+
+  private final class Client implements Link {
+    final List<Object> heard = new ArrayList<>();
+    final Connection connection;
+    boolean trusted = true;
+    boolean reading = true;
+    boolean closed;
+
+    Client(boolean classic) {
+      connection = node.connected(this, classic);
+    }
+
+    Object ask(Request request) {
+      heard.clear();
+      node.received(connection, request);
+      return last();
+    }
+
+    Object last() {
+      return heard.isEmpty() ? "nothing" : heard.get(heard.size() - 1);
+    }
+
+    @Override
+    public void send(Response response) {
+      heard.add(response);
+    }
+
+    @Override
+    public void send(ClientMessage message) {
+      heard.add(message);
+    }
+
+    @Override
+    public void sendLazily(Response response) {
+      heard.add(response);
+    }
+
+    @Override
+    public boolean isWritable() {
+      return true;
+    }
+
+    @Override
+    public void setReading(boolean reading) {
+      this.reading = reading;
+    }
+
+    @Override
+    public void close(String reason) {
+      closed = true;
+    }
+
+    @Override
+    public boolean mayAdminister() {
+      return trusted;
+    }
+
+    @Override
+    public String remoteAddress() {
+      return "client";
+    }
+  }
+
+  @BeforeEach
+  void lead() {
+    node.elected();
+    commit();
+  }
+
+  private void commit() {
+    while (!proposed.isEmpty()) {
+      node.applied(proposed.remove());
+    }
+  }
+
+  private Client session() {
+    Client client = new Client(false);
+    client.ask(new Request.Open(1, 60_000, "owner", "a"));
+    commit();
+    return client;
+  }
+
+  private static Request.Acquire acquire(long claim) {
+    return new Request.Acquire(claim, "a", 0, true);
+  }
+
+  @Test
+  void anUntrustedClientCannotEvict() {
+    Client holder = session();
+    long token = ((Response.Granted) holder.ask(acquire(1))).token();
+    Client stranger = new Client(false);
+    stranger.trusted = false;
+
+    assertThat(stranger.ask(new Request.Revoke(1, "a", token)))
+        .asString()
+        .contains("secret or a client certificate");
+    assertThat(holder.last()).isInstanceOf(Response.Granted.class);
+  }
+
+  @Test
+  void grantsWaitForTheNextBlockOfTokensToCommit() {
+    Client client = session();
+    long last = 0;
+    for (long i = 0; i < LogState.TOKENS_PER_BLOCK; i++) {
+      last = ((Response.Granted) client.ask(acquire(1))).token();
+      client.ask(new Request.Release(1));
+    }
+    assertThat(client.ask(new Request.Acquire(1, "a", 0, false)))
+        .isEqualTo(new Response.Undecided(1));
+    assertThat(client.ask(acquire(2))).isInstanceOf(Response.Queued.class);
+
+    commit();
+    assertThat(((Response.Granted) client.last()).token()).isGreaterThan(last);
+  }
+
+  @Test
+  void aClientCannotReassertALockThatItWasNeverGiven() {
+    Client holder = session();
+    long token = ((Response.Granted) holder.ask(acquire(1))).token();
+    Response.Opened own = (Response.Opened) session().last();
+
+    Client liar = new Client(false);
+    liar.ask(new Request.Resume(2, own.session(), own.key()));
+    liar.ask(new Request.Reassert(7, "a", 0, token + 1, 0, 0));
+    assertThat(liar.ask(new Request.Reasserted())).isEqualTo(new Response.Revoked(7));
+    assertThat(node.load().leases()).isOne();
+  }
+
+  @Test
+  void sessionsAreLimited() {
+    session();
+    session();
+    assertThat(session().last()).asString().contains("at most 2 sessions");
+  }
+
+  @Test
+  void aClientThatFloodsAStalledLogIsNotReadUntilItCommits() {
+    Client client = session();
+    for (int sent = 0; client.reading; sent++) {
+      assertThat(sent).isLessThan(2_000);
+      client.ask(new Request.Heartbeat(sent));
+    }
+    commit();
+    assertThat(client.reading).isTrue();
+  }
+
+  @Test
+  void anEvictedClassicHolderIsDisconnectedAndGetsATtlToStop() {
+    Client classic = new Client(true);
+    commit();
+    node.received(classic.connection, new ServerMessage(ServerMessage.Type.ACQUIRE, "a"));
+    Client next = session();
+    next.ask(new Request.Describe(1, "a"));
+    commit();
+    next.ask(new Request.Revoke(2, "a", ((Response.Grant) next.heard.get(0)).token()));
+    commit();
+    assertThat(classic.closed).isTrue();
+    node.closed(classic.connection);
+
+    next.ask(acquire(1));
+    now += TimeUnit.SECONDS.toNanos(9);
+    node.tick();
+    assertThat(next.last()).isInstanceOf(Response.Queued.class);
+    now += TimeUnit.SECONDS.toNanos(2);
+    node.tick();
+    assertThat(next.last()).isInstanceOf(Response.Granted.class);
+  }
+
+  @Override
+  public long nanoTime() {
+    return now;
+  }
+
+  @Override
+  public long wallMicros() {
+    return 1;
+  }
+
+  @Override
+  public long random() {
+    return 42;
+  }
+
+  @Override
+  public String advertisedAddress() {
+    return "";
+  }
+
+  @Override
+  public void propose(Entry entry) {
+    proposed.add(entry);
+  }
+
+  @Override
+  public boolean isSoleMember() {
+    return false;
+  }
+}
