@@ -67,7 +67,7 @@ class ConsulProductionTest {
   void holdsAreTimedByHalfTheirLengthAndShortOnesEndLateUnlessWatched() throws Exception {
     try (Locks locks = Locks.builder(uri(token)).ttl(Duration.ofSeconds(1)).build()) {
       assertThat(locks.ttl()).isEqualTo(Duration.ofSeconds(10));
-      Duration hold = Duration.ofSeconds(21);
+      Duration hold = Duration.ofSeconds(28);
       Duration brief = Duration.ofSeconds(2);
       long start = System.nanoTime();
       locks.lock("unwatched").holdAtLeast(brief).acquire().close();

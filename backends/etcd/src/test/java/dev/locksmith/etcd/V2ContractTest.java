@@ -4,6 +4,7 @@ import dev.locksmith.http.Layout;
 import dev.locksmith.testkit.Backend;
 import dev.locksmith.testkit.BackendContract;
 import dev.locksmith.testservers.StoreServer;
+import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 
 class V2ContractTest extends BackendContract {
@@ -12,6 +13,7 @@ class V2ContractTest extends BackendContract {
   @Override
   protected Backend backend() {
     return Backend.at(server.port(), address -> "etcd2://" + address)
+        .stagger(Duration.ofMillis(400))
         .restartingBy(server::restart)
         .deletingRecordsBy(
             name -> Etcdctl.run(2, server, "rm", new Layout("/locksmith/").lock(name)));

@@ -4,6 +4,7 @@ import dev.locksmith.http.Layout;
 import dev.locksmith.testkit.Backend;
 import dev.locksmith.testkit.BackendContract;
 import dev.locksmith.testservers.StoreServer;
+import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 
 class V3ContractTest extends BackendContract {
@@ -13,6 +14,7 @@ class V3ContractTest extends BackendContract {
   protected Backend backend() {
     return Backend.at(server.port(), address -> "etcd://" + address)
         .with(Backend.Trait.QUEUES_IN_ORDER)
+        .stagger(Duration.ofMillis(400))
         .restartingBy(server::restart)
         .deletingRecordsBy(
             name ->
