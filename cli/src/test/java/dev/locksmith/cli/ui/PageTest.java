@@ -79,6 +79,21 @@ class PageTest {
   }
 
   @Test
+  void eachHolderOfASharedLockHasARow() throws Exception {
+    open("memory:");
+    Lease first = locks.sharedLock("catalog").acquire();
+    Lease second = locks.sharedLock("catalog").acquire();
+    shows("#rows .mode", "shared", "shared");
+    shows("#locks, #holders", "1", "2");
+    browser.find(".evict").click();
+    assertThat(browser.find("dialog").getText()).contains("other holders lose it too");
+    browser.find("#cancel").click();
+
+    first.close();
+    shows("#rows .token", String.valueOf(second.token()));
+  }
+
+  @Test
   void manyLocksArePagedAndSearched() throws Exception {
     open("memory:");
     for (int n = 1000; n < 1250; n++) {
