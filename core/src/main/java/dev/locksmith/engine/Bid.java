@@ -62,6 +62,10 @@ final class Bid implements Claim {
     }
   }
 
+  boolean hasLease() {
+    return driver instanceof HeldLease;
+  }
+
   void shutDown() {
     Driver current = driver;
     if (current != null) {

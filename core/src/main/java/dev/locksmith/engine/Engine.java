@@ -142,6 +142,8 @@ final class Engine implements Locks {
       return;
     }
     List<Bid> open = List.copyOf(bids);
+    // Waiters first, or a release of ours could grant one of them the lock.
+    open.stream().filter(bid -> !bid.hasLease()).forEach(Bid::shutDown);
     open.forEach(Bid::shutDown);
     long until = time.nanoTime() + Patience.RELEASE;
     open.forEach(bid -> time.awaitDone(bid.retired, until - time.nanoTime()));
