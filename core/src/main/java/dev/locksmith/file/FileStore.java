@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -64,14 +65,14 @@ final class FileStore implements BlockingStore {
 
   @Override
   public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
-    NamedFiles files = files(claim.name());
+    ClaimSteps files = steps(claim);
     return step(
         () -> {
           Attempt attempt;
           while ((attempt = files.acquire(claim, settings)) == null) {
             // A cleaner of temporary files may have taken the top folder too.
             Folders.makeTop(top);
-            files.createRecord();
+            records(claim.name()).create();
             pruner.sweepIfDue();
           }
           return attempt;
@@ -80,17 +81,17 @@ final class FileStore implements BlockingStore {
 
   @Override
   public boolean renew(Claim claim, long token) throws StoreException {
-    return step(() -> files(claim.name()).renew(claim, settings.ttl()));
+    return step(() -> steps(claim).renew(claim, settings.ttl()));
   }
 
   @Override
   public boolean hold(Claim claim, long token, Duration time) throws StoreException {
-    return step(() -> files(claim.name()).hold(claim, time));
+    return step(() -> steps(claim).hold(claim, time));
   }
 
   @Override
   public boolean release(Claim claim) throws StoreException {
-    return step(() -> files(claim.name()).release(claim));
+    return step(() -> steps(claim).release(claim));
   }
 
   @Override
@@ -111,19 +112,21 @@ final class FileStore implements BlockingStore {
   public List<LockInfo> list() throws StoreException {
     return step(
         () -> {
-          Map<String, LockInfo> taken = new HashMap<>();
+          Map<String, LockInfo> strangers = new HashMap<>();
+          List<LockInfo> taken = new ArrayList<>();
           for (Path entry : Folders.entries(folder)) {
             stranger(entry.getFileName().toString())
-                .ifPresent(info -> taken.put(info.name(), info));
+                .ifPresent(info -> strangers.put(info.name(), info));
           }
           for (Path entry : Folders.entries(top)) {
             String hash = entry.getFileName().toString();
             if (RECORD_FOLDER.matcher(hash).matches()) {
-              NamedFiles.describe(new RecordFolder(entry, clock), hash)
-                  .ifPresent(info -> taken.put(info.name(), info));
+              taken.addAll(NamedFiles.grants(new RecordFolder(entry, clock), hash));
             }
           }
-          return List.copyOf(taken.values());
+          taken.forEach(info -> strangers.remove(info.name()));
+          taken.addAll(strangers.values());
+          return taken;
         });
   }
 
@@ -176,13 +179,28 @@ final class FileStore implements BlockingStore {
   }
 
   @Override
+  public Set<LockInfo.Mode> modes() {
+    return Set.of(LockInfo.Mode.EXCLUSIVE, LockInfo.Mode.SHARED);
+  }
+
+  @Override
   public void close() {
     pruner.stop();
   }
 
   private NamedFiles files(String name) {
-    RecordFolder records = new RecordFolder(top.resolve(RecordFolder.nameFor(name)), clock);
-    return new NamedFiles(name, records, PidFile.of(folder, name));
+    return new NamedFiles(name, records(name), PidFile.of(folder, name));
+  }
+
+  private ClaimSteps steps(Claim claim) {
+    String name = claim.name();
+    return claim.sharing().mode() == LockInfo.Mode.SHARED
+        ? new ReaderSteps(name, records(name), PidFile.of(folder, name))
+        : files(name);
+  }
+
+  private RecordFolder records(String name) {
+    return new RecordFolder(top.resolve(RecordFolder.nameFor(name)), clock);
   }
 
   private <T> T step(Step<T> step) throws StoreException {

@@ -56,6 +56,13 @@ final class Folders {
     setMode(Files.createDirectory(folder), 0777);
   }
 
+  /** Makes a folder to fill and then {@link #publish}. The pruner takes one that is abandoned. */
+  static Path makeDraft(Path top) throws IOException {
+    Path draft = top.resolve("draft-" + UUID.randomUUID());
+    makeInner(draft);
+    return draft;
+  }
+
   static void makeFile(Path file, byte[] content) throws IOException {
     // Appending, because an AdmitOne process may write to the new file first.
     Files.write(file, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.APPEND);

@@ -29,9 +29,8 @@ record GrantFolder(Path path, long token) {
 
   record Labels(String name, String owner) {}
 
-  static GrantFolder of(Path parent, LockRecord record) {
-    String name = "grant_" + record.token() + "_" + record.claim();
-    return new GrantFolder(parent.resolve(name), record.token());
+  static GrantFolder of(Path parent, long token, String claim) {
+    return new GrantFolder(parent.resolve("grant_" + token + "_" + claim), token);
   }
 
   static List<GrantFolder> among(List<Path> entries) {

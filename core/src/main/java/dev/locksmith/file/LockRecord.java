@@ -8,21 +8,32 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
 /**
- * One lock's latest grant, small enough to be a file's name. Times are {@link HostTime#millis}.
+ * One lock's latest grant, or one reader's, small enough to be a file's name. Times are {@link
+ * HostTime#millis}.
  *
- * @param claim the holder's {@link Claim#id}
+ * @param claim the holder's {@link Claim#id}, or a mark that the lock's grants are its {@link
+ *     Shares}
  */
 record LockRecord(
     long token, String claim, long grantedAt, long leaseEndsAt, long holdEndsAt, boolean revoked) {
   /** The end of a lease or hold that is over by every clock. */
   static final long NONE = -1;
 
+  static final long NO_TOKEN = 0;
+
+  private static final String READERS = "readers";
+  private static final Duration LONGEST_LEASE = Duration.ofSeconds(60);
   private static final Pattern ANY_VERSION = Pattern.compile("v\\d+_.*");
   private static final Pattern THIS_VERSION =
       Pattern.compile("v1_\\d{1,16}_[\\w-]{1,36}_[01](_-?\\d{1,15}){4}_\\p{XDigit}{1,16}");
 
   static LockRecord blank(HostTime now) {
-    return new LockRecord(0, "none", now.millis(), NONE, NONE, false);
+    return new LockRecord(NO_TOKEN, "none", now.millis(), NONE, NONE, false);
+  }
+
+  /** A reader's record before it has a token. It keeps writers out already. */
+  static LockRecord applicant(Claim reader, Duration ttl, HostTime now) {
+    return new LockRecord(NO_TOKEN, reader.id(), now.millis(), now.after(ttl), NONE, false);
   }
 
   static boolean isRecord(String fileName) {
@@ -72,10 +83,32 @@ record LockRecord(
         Long.toHexString(now.clockId()));
   }
 
-  /** The clock floor keeps tokens rising after a record is pruned, or lost with the power. */
   LockRecord grantedTo(Claim next, Duration ttl, HostTime now) {
-    long nextToken = Math.max(token + 1, TimeUnit.MILLISECONDS.toMicros(now.wallMillis()));
-    return new LockRecord(nextToken, next.id(), now.millis(), now.after(ttl), NONE, false);
+    return new LockRecord(nextToken(now), next.id(), now.millis(), now.after(ttl), NONE, false);
+  }
+
+  LockRecord forReaders(HostTime now) {
+    return new LockRecord(nextToken(now), READERS, now.millis(), NONE, NONE, false);
+  }
+
+  /** A reader that asks again keeps its first token. */
+  LockRecord admitted(long drawn, Duration ttl, HostTime now) {
+    long kept = token == NO_TOKEN ? drawn : token;
+    return new LockRecord(kept, claim, grantedAt, now.after(ttl), holdEndsAt, revoked);
+  }
+
+  /** The clock floor keeps tokens rising after a record is pruned, or lost with the power. */
+  private long nextToken(HostTime now) {
+    return Math.max(token + 1, TimeUnit.MILLISECONDS.toMicros(now.wallMillis()));
+  }
+
+  /** If so, the wall clock was set back. A holder that lives will renew; a dead one must lapse. */
+  boolean isLeasedTooLong(HostTime now) {
+    return leaseEndsAt > now.after(LONGEST_LEASE.plusSeconds(1));
+  }
+
+  LockRecord withLongestLease(HostTime now) {
+    return withLeaseUntil(now.after(LONGEST_LEASE));
   }
 
   LockRecord withLeaseUntil(long time) {
@@ -88,6 +121,10 @@ record LockRecord(
 
   LockRecord asRevoked() {
     return new LockRecord(token, claim, grantedAt, leaseEndsAt, NONE, true);
+  }
+
+  boolean isOfReaders() {
+    return claim.equals(READERS);
   }
 
   boolean isOf(Claim other) {

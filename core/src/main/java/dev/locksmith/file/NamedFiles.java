@@ -8,14 +8,14 @@ import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The steps on one lock. Each reads the record, and starts again if it changed meanwhile. */
-final class NamedFiles {
-  private static final Duration LONGEST_LEASE = Duration.ofSeconds(60);
-
+/** The steps on one record. Each reads it, and starts again if it changed meanwhile. */
+final class NamedFiles implements ClaimSteps {
   private final String name;
   private final RecordFolder folder;
   private final @Nullable PidFile pidFile;
@@ -26,8 +26,8 @@ final class NamedFiles {
     this.pidFile = pidFile;
   }
 
-  /** Gives null if the lock has no record yet. */
-  @Nullable Attempt acquire(Claim claim, StoreSettings settings)
+  @Override
+  public @Nullable Attempt acquire(Claim claim, StoreSettings settings)
       throws IOException, StoreException {
     for (Seen seen; (seen = folder.read()) != null; ) {
       LockRecord old = seen.record();
@@ -36,10 +36,11 @@ final class NamedFiles {
         if (folder.replace(seen, old.withLeaseUntil(now.after(settings.ttl())))) {
           return takePidFile(claim, old);
         }
-      } else if (old.leaseEndsAt() > now.after(LONGEST_LEASE.plusSeconds(1))) {
-        // The wall clock was set back. A holder that lives will renew, and a dead one must lapse.
-        folder.replace(seen, old.withLeaseUntil(now.after(LONGEST_LEASE)));
-      } else if (old.isTaken(now) || stranger().isPresent()) {
+      } else if (old.isLeasedTooLong(now)) {
+        folder.replace(seen, old.withLongestLease(now));
+      } else if (old.isTaken(now)
+          || (old.isOfReaders() && folder.shares().anyTaken())
+          || stranger().isPresent()) {
         return Attempt.busy();
       } else {
         LockRecord next = old.grantedTo(claim, settings.ttl(), now);
@@ -55,10 +56,6 @@ final class NamedFiles {
     return null;
   }
 
-  void createRecord() throws IOException {
-    folder.create();
-  }
-
   private Attempt takePidFile(Claim claim, LockRecord record) throws IOException, StoreException {
     folder.removeGrantsBefore(record);
     if (pidFile == null || pidFile.take(claim, folder.grant(record))) {
@@ -68,17 +65,20 @@ final class NamedFiles {
     return Attempt.busy();
   }
 
-  boolean renew(Claim claim, Duration ttl) throws IOException, StoreException {
+  @Override
+  public boolean renew(Claim claim, Duration ttl) throws IOException, StoreException {
     return change(claim, (old, now) -> old.withLeaseUntil(now.after(ttl))) != null;
   }
 
-  boolean hold(Claim claim, Duration time) throws IOException, StoreException {
+  @Override
+  public boolean hold(Claim claim, Duration time) throws IOException, StoreException {
     LockRecord held =
         change(
             claim,
             (old, now) -> old.withHoldUntil(time.isZero() ? LockRecord.NONE : now.after(time)));
     if (held != null) {
-      folder.force(held);
+      folder.grant(held).force();
+      folder.force();
     }
     return held != null;
   }
@@ -99,7 +99,8 @@ final class NamedFiles {
     return null;
   }
 
-  boolean release(Claim claim) throws IOException, StoreException {
+  @Override
+  public boolean release(Claim claim) throws IOException, StoreException {
     Seen seen = folder.read();
     if (seen == null || !seen.record().isOf(claim)) {
       return false;
@@ -121,6 +122,15 @@ final class NamedFiles {
               .formatted(pidFile),
           null);
     }
+    if (token != LockRecord.NO_TOKEN) {
+      revoke(folder, token);
+      for (RecordFolder share : folder.shares().all()) {
+        revoke(share, token);
+      }
+    }
+  }
+
+  private static void revoke(RecordFolder folder, long token) throws IOException, StoreException {
     Seen seen = folder.read();
     while (seen != null
         && seen.record().token() == token
@@ -130,8 +140,16 @@ final class NamedFiles {
   }
 
   Optional<LockInfo> find() throws IOException, StoreException {
-    Optional<LockInfo> ours = describe(folder, name);
+    Optional<LockInfo> ours =
+        grants(folder, name).stream().min(Comparator.comparingLong(LockInfo::token));
     return ours.isPresent() ? ours : stranger();
+  }
+
+  /** Describes a lock's writer, or else its readers. */
+  static List<LockInfo> grants(RecordFolder folder, String name)
+      throws IOException, StoreException {
+    Optional<LockInfo> writer = describe(folder, name);
+    return writer.isPresent() ? List.of(writer.get()) : folder.shares().describe(name);
   }
 
   /** Describes a record that is taken. The name stands in if its labels are lost. */

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The file {@code <name>.lock}, which keeps AdmitOne out: each contender appends a line that starts
  * with its pid, and the first line wins. Among Locksmith's own processes the record decides, and
- * only its holder changes this file.
+ * only its holder changes this file. Readers all stand behind one first line, and the last to leave
+ * removes the file.
  */
 final class PidFile {
   static final String SUFFIX = ".lock";
@@ -81,7 +82,44 @@ final class PidFile {
         return true;
       }
     }
-    throw StoreException.outage(path + " keeps changing", null);
+    throw keepsChanging();
+  }
+
+  /**
+   * Makes sure that the file keeps others out for a reader. Any first line does that, unless its
+   * writer may yet remove it. Returns false if another tool has the file.
+   */
+  boolean share(Claim claim) throws IOException, StoreException {
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      String line = firstLine();
+      if (line == null || line.isEmpty()) {
+        // No pid, since the line may outlive this process and AdmitOne may then get its pid.
+        append("0 locksmith " + claim.id(), line == null);
+      } else if (isOfLiveStranger(line)) {
+        return false;
+      } else if (line.equals(firstLine())) {
+        // Read twice, since its writer may have released it and then exited.
+        claim.state(Cover.class, Cover::new).line = line;
+        return true;
+      }
+    }
+    throw keepsChanging();
+  }
+
+  /** Removes the file after the last reader, unless another tool has it or it is not a lock. */
+  void removeUnlessOfStranger(GrantFolder grant) throws IOException {
+    try {
+      String line = firstLine();
+      if (line != null && !line.isEmpty() && !isOfLiveStranger(line)) {
+        removeAbandoned(line, grant);
+      }
+    } catch (StoreException | AccessDeniedException replaced) {
+      // The next to acquire is told.
+    }
+  }
+
+  private StoreException keepsChanging() {
+    return StoreException.outage(path + " keeps changing", null);
   }
 
   /** Says whether the file still keeps others out for the claim. */

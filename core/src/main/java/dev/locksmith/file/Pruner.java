@@ -67,13 +67,17 @@ final class Pruner {
 
   private void prune(Path entry) {
     try {
+      if (entry.toString().endsWith(Shares.SUFFIX)) {
+        new Shares(entry, clock).sweep();
+        return;
+      }
       long changedAt = Folders.attributes(entry).lastModifiedTime().toMillis();
       if (clock.get().wallMillis() - changedAt < IDLE.toMillis()) {
         return;
       }
       RecordFolder folder = new RecordFolder(entry, clock);
       Seen seen = folder.read();
-      if (seen != null && isIdle(seen.record(), seen.now())) {
+      if (seen != null && isIdle(seen.record(), seen.now()) && !folder.shares().anyTaken()) {
         folder.remove(seen);
       }
     } catch (IOException | StoreException e) {

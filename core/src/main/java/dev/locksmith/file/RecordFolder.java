@@ -13,15 +13,14 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One lock's folder. It holds one empty file whose name is the {@link LockRecord}, so an update is
- * a rename, which fails if another came first. A write cannot tear, and no OS lock is held that a
- * frozen process could keep.
+ * One lock's folder, or one reader's. It holds one empty file whose name is the {@link LockRecord},
+ * so an update is a rename, which fails if another came first. A write cannot tear, and no OS lock
+ * is held that a frozen process could keep.
  */
 final class RecordFolder {
   private static final int MOST_READS = 100;
@@ -72,11 +71,12 @@ final class RecordFolder {
 
   /** Adds a blank record, unless there is a record. */
   void create() throws IOException {
-    Path draft = path.resolveSibling("draft-" + UUID.randomUUID());
-    HostTime now = clock.get();
-    Path record = draft.resolve(LockRecord.blank(now).encode(now));
-    Folders.makeInner(draft);
-    Files.createFile(record);
+    create(LockRecord.blank(clock.get()), path.resolveSibling("."));
+  }
+
+  void create(LockRecord first, Path top) throws IOException {
+    Path draft = Folders.makeDraft(top);
+    Path record = Files.createFile(draft.resolve(first.encode(clock.get())));
     if (!Folders.publish(draft, path)) {
       Files.delete(record);
       Files.delete(draft);
@@ -98,13 +98,28 @@ final class RecordFolder {
   void remove(Seen seen) throws IOException {
     // First, because once the record is gone another grant may start here.
     removeGrants(grant -> grant.token() <= seen.record().token());
-    if (Files.deleteIfExists(seen.file())) {
+    discard(seen);
+  }
+
+  /** Removes the record and then the rest. Returns false if it has changed since it was seen. */
+  boolean discard(Seen seen) throws IOException {
+    boolean deleted = Files.deleteIfExists(seen.file());
+    if (deleted) {
       removeIfUnused();
     }
+    return deleted;
+  }
+
+  Shares shares() {
+    return new Shares(path.resolveSibling(path.getFileName() + Shares.SUFFIX), clock);
   }
 
   GrantFolder grant(LockRecord record) {
-    return GrantFolder.of(path, record);
+    return grant(record.token(), record.claim());
+  }
+
+  GrantFolder grant(long token, String claim) {
+    return GrantFolder.of(path, token, claim);
   }
 
   /** Takes from all earlier holders their power to remove the pid file. */
@@ -113,8 +128,7 @@ final class RecordFolder {
   }
 
   /** Makes the record survive a loss of power. */
-  void force(LockRecord record) throws IOException {
-    grant(record).force();
+  void force() throws IOException {
     Folders.force(path);
     Folders.force(path.resolveSibling("."));
   }

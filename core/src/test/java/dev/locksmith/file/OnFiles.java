@@ -47,6 +47,10 @@ abstract class OnFiles {
     return client().lock("job").tryAcquire();
   }
 
+  Optional<Lease> tryReading() {
+    return client().sharedLock("job").tryAcquire();
+  }
+
   Path pidFile() {
     return folder.resolve("job.lock");
   }

@@ -48,10 +48,23 @@ class PidFileTest extends OnFiles {
   }
 
   @Test
+  void readersKeepAdmitOneOutUntilTheLastLeaves() throws Exception {
+    String attempt = "if take; then give; echo in; else echo out; fi";
+    Lease first = tryReading().orElseThrow();
+    Lease second = tryReading().orElseThrow();
+    first.holdFor(HOUR);
+    first.close();
+    assertThat(Jvms.output(admitOne(attempt))).isEqualTo("out");
+    second.close();
+    assertThat(Jvms.output(admitOne(attempt))).isEqualTo("in");
+  }
+
+  @Test
   void anAdmitOneHolderKeepsUsOutIsListedAndCannotBeEvicted() throws Exception {
     Process holder = admitOneHolding();
     try {
       assertThat(tryJob()).isEmpty();
+      assertThat(tryReading()).isEmpty();
       assertThat(client().list())
           .extracting(LockInfo::owner)
           .containsExactly("pid " + holder.pid());
@@ -70,8 +83,9 @@ class PidFileTest extends OnFiles {
     assertThat(pidFile()).doesNotExist();
   }
 
-  @Test
-  void weAndAdmitOneLoseNoUpdateInARace() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void weAndAdmitOneLoseNoUpdateInARace(boolean shared) throws Exception {
     Path counter = Files.writeString(folder.resolve("counter"), "0\n");
     Process rival =
         admitOne(
@@ -84,7 +98,9 @@ class PidFileTest extends OnFiles {
             """);
     int ours = 0;
     try {
-      for (DistributedLock lock = client().lock("job"); rival.isAlive(); ours++) {
+      for (DistributedLock lock = shared ? client().sharedLock("job") : client().lock("job");
+          rival.isAlive();
+          ours++) {
         try (Lease lease = lock.acquire()) {
           int count = Integer.parseInt(Files.readString(counter).strip());
           Thread.sleep(1);
@@ -104,6 +120,10 @@ class PidFileTest extends OnFiles {
   void whatACrashLeavesIsRecovered(String content) throws Exception {
     Files.writeString(pidFile(), content);
     tryJob().orElseThrow().close();
+    assertThat(pidFile()).doesNotExist();
+
+    Files.writeString(pidFile(), content);
+    tryReading().orElseThrow().close();
     assertThat(pidFile()).doesNotExist();
   }
 

@@ -13,7 +13,9 @@ class FileContractTest extends BackendContract {
 
   @Override
   protected Backend backend() {
-    return Backend.at("file://" + folder).deletingRecordsBy(this::deleteRecord);
+    return Backend.at("file://" + folder)
+        .with(Backend.Trait.SHARES)
+        .deletingRecordsBy(this::deleteRecord);
   }
 
   private void deleteRecord(String name) throws Exception {
