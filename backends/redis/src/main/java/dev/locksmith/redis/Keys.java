@@ -19,6 +19,7 @@ final class Keys {
   private static final int CLUSTER_GROUPS = 256;
 
   private final byte[][] lockPrefixes;
+  private final byte[][] endsPrefixes;
   private final byte[][] counters;
   private final byte[] pattern;
   private final boolean withBareName;
@@ -26,9 +27,11 @@ final class Keys {
   private Keys(byte[][] prefixes, byte[] prefixPattern, boolean withBareName) {
     this.withBareName = withBareName;
     lockPrefixes = new byte[prefixes.length][];
+    endsPrefixes = new byte[prefixes.length][];
     counters = new byte[prefixes.length][];
     for (int group = 0; group < prefixes.length; group++) {
       lockPrefixes[group] = join(prefixes[group], bytes(":lock:"));
+      endsPrefixes[group] = join(prefixes[group], bytes(":ends:"));
       counters[group] = join(prefixes[group], bytes(":tokens"));
     }
     pattern = join(prefixPattern, bytes(":lock:*"));
@@ -57,13 +60,26 @@ final class Keys {
   /** Returns the script's keys. The first is the record's, and also names the wake-up channel. */
   byte[][] of(String name) {
     byte[] bare = bytes(name);
-    CRC32 checksum = new CRC32();
-    checksum.update(bare);
-    int group = (int) (checksum.getValue() % counters.length);
+    int group = groupOf(bare);
     byte[] record = join(lockPrefixes[group], bare);
     return withBareName
         ? new byte[][] {record, counters[group], bare}
         : new byte[][] {record, counters[group]};
+  }
+
+  /** Returns the keys of a reader's script. */
+  byte[][] ofShared(String name) {
+    byte[] bare = bytes(name);
+    int group = groupOf(bare);
+    return new byte[][] {
+      join(lockPrefixes[group], bare), counters[group], join(endsPrefixes[group], bare)
+    };
+  }
+
+  private int groupOf(byte[] name) {
+    CRC32 checksum = new CRC32();
+    checksum.update(name);
+    return (int) (checksum.getValue() % counters.length);
   }
 
   /** Returns one key of each group. */

@@ -11,6 +11,7 @@ import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +19,11 @@ import java.util.Set;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** The steps of {@code lock.lua} on one set of Redis data: a whole store, or a node of Redlock. */
+/** The steps of the scripts on one set of Redis data: a whole store, or a node of Redlock. */
 final class Node implements AutoCloseable {
   private static final long BUSY = 0;
   private static final long GRANTED = 1;
+  private static final long SHARED = 1;
 
   private final Link link;
   private final Keys keys;
@@ -63,52 +65,61 @@ final class Node implements AutoCloseable {
   }
 
   private List<?> acquire(Claim claim, int round, String run) throws StoreException {
-    return (List<?>) run(claim.name(), "acquire", claim.id(), ttl, owner, round, quarantine, run);
+    return (List<?>) run(claim, "acquire", claim.id(), ttl, owner, round, quarantine, run);
   }
 
   boolean renew(Claim claim) throws StoreException {
-    return did(claim.name(), "renew", claim.id(), ttl);
+    return did(claim, "renew", claim.id(), ttl);
   }
 
   boolean hold(Claim claim, Duration time) throws StoreException {
-    return did(claim.name(), "hold", claim.id(), time.toMillis());
+    return did(claim, "hold", claim.id(), time.toMillis());
   }
 
   boolean release(Claim claim) throws StoreException {
-    return did(claim.name(), "release", claim.id()) || link.resends();
+    return did(claim, "release", claim.id()) || link.resends();
   }
 
   boolean revoke(String name, long token) throws StoreException {
-    return did(name, "revoke", token);
+    return (Long) run(Script.LOCK, keys.of(name), "revoke", token) == 1;
+  }
+
+  void revokeShare(String name, long token) throws StoreException {
+    run(Script.SHARES, keys.ofShared(name), "revoke", token);
   }
 
   /** Gives a Redlock vote its token and raises the counter to it, if the key is still ours. */
   boolean confirm(Claim claim, long token) throws StoreException {
-    return did(claim.name(), "confirm", claim.id(), token);
+    return did(claim, "confirm", claim.id(), token);
   }
 
   /** Takes back a Redlock vote of this round or an earlier one. */
   boolean undo(Claim claim, int round) throws StoreException {
-    return did(claim.name(), "undo", claim.id(), round);
+    return did(claim, "undo", claim.id(), round);
   }
 
   /** Copies a grant that a Redlock quorum has just confirmed, if the key is free here. */
   boolean join(Claim claim, int round, long token, long holdMillis) throws StoreException {
-    return did(claim.name(), "join", claim.id(), ttl, owner, round, token, holdMillis);
+    return did(claim, "join", claim.id(), ttl, owner, round, token, holdMillis);
   }
 
   Optional<LockInfo> find(String name) throws StoreException {
-    List<?> reply = (List<?>) run(name, "find", "");
-    if (reply.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        LockInfo.exclusive(
+    return grants(name).stream().min(Comparator.comparingLong(LockInfo::token));
+  }
+
+  private List<LockInfo> grants(String name) throws StoreException {
+    return ((List<?>) run(Script.LOCK, keys.of(name), "find", ""))
+        .stream().map(grant -> describe(name, (List<?>) grant)).toList();
+  }
+
+  private static LockInfo describe(String name, List<?> grant) {
+    return LockInfo.exclusive(
             name,
-            new String((byte[]) reply.get(0), UTF_8),
-            number(reply, 1),
-            Duration.ofMillis(number(reply, 2)),
-            Duration.ofMillis(number(reply, 3))));
+            new String((byte[]) grant.get(0), UTF_8),
+            number(grant, 1),
+            Duration.ofMillis(number(grant, 2)),
+            Duration.ofMillis(number(grant, 3)))
+        .as(name, number(grant, 4) == SHARED ? LockInfo.Mode.SHARED : LockInfo.Mode.EXCLUSIVE);
   }
 
   List<LockInfo> list() throws StoreException {
@@ -131,7 +142,7 @@ final class Node implements AutoCloseable {
     }
     List<LockInfo> taken = new ArrayList<>();
     for (String name : names) {
-      find(name).ifPresent(taken::add);
+      taken.addAll(grants(name));
     }
     return taken;
   }
@@ -160,13 +171,20 @@ final class Node implements AutoCloseable {
     return link.toString();
   }
 
-  private boolean did(String name, Object... arguments) throws StoreException {
-    return (Long) run(name, arguments) == 1;
+  private boolean did(Claim claim, Object... arguments) throws StoreException {
+    return (Long) run(claim, arguments) == 1;
   }
 
-  private Object run(String name, Object... arguments) throws StoreException {
+  private Object run(Claim claim, Object... arguments) throws StoreException {
+    return claim.sharing().mode() == LockInfo.Mode.SHARED
+        ? run(Script.SHARES, keys.ofShared(claim.name()), arguments)
+        : run(Script.LOCK, keys.of(claim.name()), arguments);
+  }
+
+  private Object run(Script script, byte[][] scriptKeys, Object... arguments)
+      throws StoreException {
     try {
-      return Script.run(link, keys.of(name), arguments);
+      return script.run(link, scriptKeys, arguments);
     } catch (JedisException e) {
       throw Errors.describe(link, e);
     }

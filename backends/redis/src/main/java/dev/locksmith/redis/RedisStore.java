@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Locks on one set of Redis data: one server, a master under Sentinel, or a Cluster. */
 final class RedisStore implements BlockingStore {
@@ -65,7 +66,9 @@ final class RedisStore implements BlockingStore {
 
   @Override
   public void revoke(String name, long token) throws StoreException {
-    node.revoke(name, token);
+    if (!node.revoke(name, token)) {
+      node.revokeShare(name, token);
+    }
   }
 
   @Override
@@ -95,6 +98,11 @@ final class RedisStore implements BlockingStore {
   @Override
   public Duration ttl() {
     return ttl;
+  }
+
+  @Override
+  public Set<LockInfo.Mode> modes() {
+    return Set.of(LockInfo.Mode.EXCLUSIVE, LockInfo.Mode.SHARED);
   }
 
   @Override

@@ -1,21 +1,6 @@
--- Every step on one lock, atomically. ARGV[1] names the step.
--- The record exists exactly while the lock is taken: it expires with its lease or its timed hold,
--- whichever ends later. Times in it are milliseconds of this server's clock.
-local record, tokens = KEYS[1], KEYS[2]
+-- The steps of an exclusive lock, and 'find'. It follows record.lua.
 -- Redlock only: the key that other Redlock clients know. It decides, and the record follows it.
 local bare = KEYS[3]
-local step = ARGV[1]
-local BUSY, GRANTED, RESTARTED = 0, 1, 2
-
-local time = redis.call('TIME')
-local micros = time[1] * 1e6 + time[2]
-local now = math.floor(micros / 1000)
-
-local version, holder, token, lease, hold, revoked, round =
-  unpack(redis.call('HMGET', record, 'v', 'id', 'token', 'lease', 'hold', 'revoked', 'round'))
-if version and version ~= '1' then
-  return redis.error_reply('LOCKSMITH a newer release of Locksmith wrote this lock: upgrade this one')
-end
 local ours = holder
 if bare then
   holder = redis.pcall('GET', bare)
@@ -28,16 +13,6 @@ if bare then
 end
 local leased = ours == ARGV[2] and tonumber(lease) > now
 local renewable = leased and revoked == '0'
-
--- Lua's own conversion keeps only 14 digits.
-local function digits(number)
-  return string.format('%.0f', number)
-end
-
--- The added millisecond makes up for rounding `now` down.
-local function after(millis)
-  return millis == '0' and '0' or digits(now + millis + 1)
-end
 
 local function expire()
   local at = tonumber(lease) > tonumber(hold) and lease or hold
@@ -68,10 +43,6 @@ local function create(id, ttl, owner, vote)
   expire()
 end
 
-local function lastToken()
-  return tonumber(redis.call('HGET', tokens, 'last') or 0)
-end
-
 if step == 'acquire' then
   local id, ttl, owner, vote, quarantine, durableRun = unpack(ARGV, 2)
   if renewable then
@@ -81,23 +52,8 @@ if step == 'acquire' then
     return {GRANTED, tonumber(token), lastToken(), micros}
   end
 
-  -- Asked here, since a restart can fall between any two requests. It comes before "busy", since
-  -- an old snapshot brings released locks back.
-  local info, uptime, run = redis.pcall('INFO', 'server'), nil, nil
-  if type(info) == 'string' then
-    local _, at = string.find(info, 'uptime_in_seconds:', 1, true)
-    -- A difference of whole seconds, so up to one too high.
-    uptime = at and (string.match(info, '^%d+', at + 1) - 1) * 1000
-  end
-  if not uptime then
-    -- Without INFO, a restart shows only in the loss of our own mark.
-    redis.call('HSETNX', tokens, 'since', digits(now))
-    uptime, info = now - redis.call('HGET', tokens, 'since'), ''
-  end
-  if uptime < tonumber(quarantine) then
-    run = string.match(info, 'run_id:(%x+)')
-    if run ~= durableRun then return {RESTARTED, run or ''} end
-  end
+  local restarted = quarantined(quarantine, durableRun)
+  if restarted then return restarted end
 
   if holder then
     -- A Redlock vote that has no token yet may be taken back, so it names no holder.
@@ -129,10 +85,18 @@ elseif step == 'revoke' then
   return 1
 
 elseif step == 'find' then
+  if ours == READERS then
+    local grants = {}
+    for _, share in ipairs(shares()) do
+      table.insert(grants,
+        {share.owner, tonumber(share.token), now - share.granted, share.hold - now - 1, SHARED})
+    end
+    return grants
+  end
   if not holder or (ours and token == '0') then return {} end
-  if not ours then return {'another Redlock client', 0, 0, 0} end
+  if not ours then return {{'another Redlock client', 0, 0, 0, EXCLUSIVE}} end
   local owner, granted = unpack(redis.call('HMGET', record, 'owner', 'granted'))
-  return {owner, tonumber(token), now - granted, hold - now - 1}
+  return {{owner, tonumber(token), now - granted, hold - now - 1, EXCLUSIVE}}
 
 -- The rest is Redlock's.
 elseif step == 'confirm' then

@@ -13,6 +13,7 @@ class ClusterContractTest extends BackendContract {
   protected Backend backend() throws Exception {
     List<StoreServer> masters = servers.cluster();
     return Backend.at("redis-cluster://" + Servers.addresses(masters))
+        .with(Backend.Trait.SHARES)
         .deletingRecordsBy(
             name -> {
               for (StoreServer master : masters) {

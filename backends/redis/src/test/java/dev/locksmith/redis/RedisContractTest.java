@@ -12,6 +12,7 @@ class RedisContractTest extends BackendContract {
   protected Backend backend() throws Exception {
     StoreServer redis = servers.durable();
     return Backend.at(redis.port(), address -> "redis://" + address)
+        .with(Backend.Trait.SHARES)
         .deletingRecordsBy(name -> Servers.send(redis, "DEL", "locksmith:lock:" + name))
         .restartingBy(redis::restart);
   }

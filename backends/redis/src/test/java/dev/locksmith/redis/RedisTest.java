@@ -136,6 +136,30 @@ class RedisTest {
   }
 
   @Test
+  void readsTheFirstFormatOfReadersAndTheLastLeavesNothing() throws Exception {
+    StoreServer redis = servers.durable();
+    String farAhead = "4000000000000";
+    String share = "7 1 0 " + farAhead + " 0 host 1";
+    send(redis, "HSET", "locksmith:lock:a", "v", "1", "id", "readers", "share:x", share);
+    send(redis, "ZADD", "locksmith:ends:a", farAhead, "share:x");
+    send(redis, "PEXPIREAT", "locksmith:lock:a", farAhead);
+    Locks locks = clients.connect("redis://" + redis.address());
+    Lease reader = locks.sharedLock("a").tryAcquire().orElseThrow();
+    send(redis, "CONFIG", "SET", "maxmemory", "1");
+    reader.close();
+    send(redis, "CONFIG", "SET", "maxmemory", "0");
+    assertThat(locks.lock("a").tryAcquire()).isEmpty();
+    assertThat(locks.list())
+        .singleElement()
+        .returns(LockInfo.Mode.SHARED, LockInfo::mode)
+        .returns("host 1", LockInfo::owner)
+        .returns(7L, LockInfo::token);
+
+    assertThat(locks.evict("a")).isTrue();
+    assertThat(send(redis, "DBSIZE")).isEqualTo("1");
+  }
+
+  @Test
   void anApplicationsClientExcludesAUrisAndStaysOpen() throws Exception {
     StoreServer redis = servers.durable();
     try (RedisClient client = RedisClient.create("127.0.0.1", redis.port())) {

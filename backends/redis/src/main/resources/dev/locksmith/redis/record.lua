@@ -1,0 +1,72 @@
+-- The start of both scripts. Each runs one step on one lock, atomically. ARGV[1] names the step.
+-- The record exists exactly while the lock is taken: it expires with the last of its leases and
+-- timed holds. Times in it are milliseconds of this server's clock.
+local record, tokens = KEYS[1], KEYS[2]
+local EXCLUSIVE, SHARED = 0, 1
+-- The holder of a shared lock. Its record has one more field for each reader.
+local READERS, SHARE = 'readers', 'share:'
+local step = ARGV[1]
+local BUSY, GRANTED, RESTARTED = 0, 1, 2
+
+local time = redis.call('TIME')
+local micros = time[1] * 1e6 + time[2]
+local now = math.floor(micros / 1000)
+
+local version, holder, token, lease, hold, revoked, round =
+  unpack(redis.call('HMGET', record, 'v', 'id', 'token', 'lease', 'hold', 'revoked', 'round'))
+if version and version ~= '1' then
+  return redis.error_reply('LOCKSMITH a newer release of Locksmith wrote this lock: upgrade this one')
+end
+
+-- Lua's own conversion keeps only 14 digits.
+local function digits(number)
+  return string.format('%.0f', number)
+end
+
+-- The added millisecond makes up for rounding `now` down.
+local function after(millis)
+  return millis == '0' and '0' or digits(now + millis + 1)
+end
+
+local function lastToken()
+  return tonumber(redis.call('HGET', tokens, 'last') or 0)
+end
+
+-- Asked in each acquire, since a restart can fall between any two requests. It comes before
+-- "busy", since an old snapshot brings released locks back.
+local function quarantined(quarantine, durableRun)
+  local info, uptime = redis.pcall('INFO', 'server'), nil
+  if type(info) == 'string' then
+    local _, at = string.find(info, 'uptime_in_seconds:', 1, true)
+    -- A difference of whole seconds, so up to one too high.
+    uptime = at and (string.match(info, '^%d+', at + 1) - 1) * 1000
+  end
+  if not uptime then
+    -- Without INFO, a restart shows only in the loss of our own mark.
+    redis.call('HSETNX', tokens, 'since', digits(now))
+    uptime, info = now - redis.call('HGET', tokens, 'since'), ''
+  end
+  if uptime < tonumber(quarantine) then
+    local run = string.match(info, 'run_id:(%x+)')
+    if run ~= durableRun then return {RESTARTED, run or ''} end
+  end
+end
+
+-- Gives nothing if the reader's lease and timed hold are both over.
+local function standing(field, text)
+  local share = {field = field}
+  share.token, share.granted, share.lease, share.hold, share.revoked, share.owner =
+    string.match(text, '^(%d+) (%d+) (%d+) (%d+) (%d) (.*)$')
+  if tonumber(share.lease) > now or tonumber(share.hold) > now then return share end
+end
+
+local function shares()
+  local all, fields = {}, redis.call('HGETALL', record)
+  for i = 1, #fields, 2 do
+    if string.sub(fields[i], 1, #SHARE) == SHARE then
+      all[#all + 1] = standing(fields[i], fields[i + 1])
+    end
+  end
+  return all
+end
+
