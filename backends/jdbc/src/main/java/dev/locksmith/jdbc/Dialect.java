@@ -33,6 +33,16 @@ interface Dialect {
   /** Returns the expression that is true if a crash can undo one of our commits. */
   String forgetful();
 
+  /** Fills in <code>{now}</code> and <code>{table}</code>. */
+  default String expand(String sql) {
+    return sql.replace("{now}", now()).replace("{table}", table());
+  }
+
+  /** Says whether it runs the statements of {@link ReaderRows}. */
+  default boolean hasReaders() {
+    return false;
+  }
+
   /** Returns what a SELECT of constants needs before its WHERE. */
   default String fromNoTable() {
     return "";

@@ -9,9 +9,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 
-/** A name's latest grant, as it was at {@code now}. Times are the server's, in microseconds. */
+/**
+ * A name's latest grant or a reader's, as it was at {@code now}. Times are the server's, in
+ * microseconds.
+ */
 record LockRow(
     String name,
+    LockInfo.Mode mode,
     int format,
     String claim,
     String owner,
@@ -25,9 +29,14 @@ record LockRow(
   static final String COLUMNS =
       "name, format, claim, owner, token, granted_at, lease_ends_at, hold_ends_at, revoked";
 
+  /** The claim in the row of a lock whose grants are {@link ReaderRows}. */
+  static final String READERS = "readers";
+
   static LockRow read(ResultSet row) throws SQLException {
+    byte[] key = row.getBytes("name");
     return new LockRow(
-        new String(row.getBytes("name"), UTF_8),
+        RowKeys.nameIn(key),
+        RowKeys.isOfReader(key) ? LockInfo.Mode.SHARED : LockInfo.Mode.EXCLUSIVE,
         row.getInt("format"),
         row.getString("claim"),
         new String(row.getBytes("owner"), UTF_8),
@@ -37,6 +46,10 @@ record LockRow(
         row.getLong("hold_ends_at"),
         row.getBoolean("revoked"),
         row.getLong("server_time"));
+  }
+
+  boolean isOfReaders() {
+    return claim.equals(READERS);
   }
 
   boolean isTaken() {
@@ -53,10 +66,11 @@ record LockRow(
 
   LockInfo describe() {
     return LockInfo.exclusive(
-        name,
-        owner,
-        token,
-        Duration.of(now - grantedAt, ChronoUnit.MICROS),
-        Duration.of(holdEndsAt - now, ChronoUnit.MICROS));
+            name,
+            owner,
+            token,
+            Duration.of(now - grantedAt, ChronoUnit.MICROS),
+            Duration.of(holdEndsAt - now, ChronoUnit.MICROS))
+        .as(name, mode);
   }
 }

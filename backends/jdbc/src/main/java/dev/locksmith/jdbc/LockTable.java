@@ -23,12 +23,17 @@ final class LockTable {
   static final int FORMAT = 1;
 
   /** A name's row, if it has one, with the server's time and whether a crash can undo a commit. */
-  record Reading(@Nullable LockRow row, long now, boolean forgetful) {}
+  record Reading(@Nullable LockRow row, long now, boolean forgetful) {
+    /** Returns the time from which a grant that rests on this reading must do nothing. */
+    long latestWrite() {
+      return now + micros(StoreSettings.STEP_TIMEOUT);
+    }
+  }
 
   /** The server's clock must step back by more than this to lower a pruned name's token. */
   private static final Duration KEEP_IDLE_ROWS = Duration.ofMinutes(10);
 
-  private static final String FREE = "lease_ends_at <= {now} AND hold_ends_at <= {now}";
+  static final String FREE = "lease_ends_at <= {now} AND hold_ends_at <= {now}";
   private static final String LEASED = "name = ? AND claim = ? AND lease_ends_at > {now}";
   private static final String IDLE =
       "format = %d AND %s AND token < {now} - %d".formatted(FORMAT, FREE, micros(KEEP_IDLE_ROWS));
@@ -52,6 +57,10 @@ final class LockTable {
 
   /** Fails on a replica, whose answer may be stale. */
   Reading read(Connection connection, String name) throws SQLException, StoreException {
+    return read(connection, RowKeys.ofLock(name));
+  }
+
+  Reading read(Connection connection, byte[] key) throws SQLException, StoreException {
     // The second branch answers when there is no row. An outer join would do too, but costs MySQL
     // a temporary table.
     String sql =
@@ -61,7 +70,7 @@ final class LockTable {
                 LockRow.COLUMNS.replaceAll("\\w+", "NULL"),
                 "{now} AS server_time, %s AS is_replica, %s AS is_forgetful"
                     .formatted(dialect.readOnly(), dialect.forgetful()));
-    List<Reading> answers = Sql.query(connection, expand(sql), LockTable::reading, bytes(name));
+    List<Reading> answers = Sql.query(connection, dialect.expand(sql), LockTable::reading, key);
     Reading reading =
         answers.stream().filter(answer -> answer.row() != null).findAny().orElse(answers.get(0));
     if (reading.row() != null) {
@@ -83,7 +92,7 @@ final class LockTable {
   List<LockRow> taken(Connection connection) throws SQLException, StoreException {
     String sql = "SELECT " + LockRow.COLUMNS + ", {now} AS server_time FROM {table}";
     List<LockRow> rows =
-        Sql.query(connection, expand(sql + " WHERE NOT (" + FREE + ")"), LockRow::read);
+        Sql.query(connection, dialect.expand(sql + " WHERE NOT (" + FREE + ")"), LockRow::read);
     for (LockRow row : rows) {
       requireKnownFormat(row);
     }
@@ -97,8 +106,8 @@ final class LockTable {
   OptionalLong grant(Connection connection, Claim claim, Reading seen) throws SQLException {
     LockRow row = seen.row();
     long token = row == null ? seen.now() : Math.max(row.token() + 1, seen.now());
-    long latest = seen.now() + micros(StoreSettings.STEP_TIMEOUT);
-    byte[] name = bytes(claim.name());
+    long latest = seen.latestWrite();
+    byte[] name = RowKeys.of(claim);
     byte[] owner = bytes(settings.owner());
     long ttl = micros(settings.ttl());
     boolean granted;
@@ -112,7 +121,7 @@ final class LockTable {
               + " WHERE {now} < ?";
       granted =
           dialect.insert(
-              connection, expand(sql), name, FORMAT, claim.id(), owner, token, ttl, latest);
+              connection, dialect.expand(sql), name, FORMAT, claim.id(), owner, token, ttl, latest);
     } else {
       String sql =
           "UPDATE {table} SET claim = ?, owner = ?, token = ?, granted_at = {now},"
@@ -132,7 +141,7 @@ final class LockTable {
             + " WHERE NOT revoked AND "
             + LEASED,
         micros(settings.ttl()),
-        bytes(claim.name()),
+        RowKeys.of(claim),
         claim.id());
   }
 
@@ -141,7 +150,7 @@ final class LockTable {
         connection,
         "UPDATE {table} SET hold_ends_at = {now} + ? WHERE NOT revoked AND " + LEASED,
         micros(time),
-        bytes(claim.name()),
+        RowKeys.of(claim),
         claim.id());
   }
 
@@ -150,7 +159,7 @@ final class LockTable {
     return update(
         connection,
         "UPDATE {table} SET lease_ends_at = 0 WHERE " + LEASED,
-        bytes(claim.name()),
+        RowKeys.of(claim),
         claim.id());
   }
 
@@ -158,18 +167,20 @@ final class LockTable {
     return update(
         connection,
         "UPDATE {table} SET revoked = TRUE, hold_ends_at = 0 WHERE name = ? AND token = ?",
-        bytes(name),
+        RowKeys.ofLock(name),
         token);
   }
 
   /** Deletes some idle rows whose names come after the given one, and returns those names. */
   List<byte[]> prune(Connection connection, byte[] after, int most) throws SQLException {
+    String idle = dialect.hasReaders() ? IDLE + " AND " + ReaderRows.NONE_LEFT : IDLE;
+    String from = dialect.hasReaders() ? "FROM {table} own" : "FROM {table}";
     // Found first, because a scanning DELETE would lock every row in MySQL.
     List<byte[]> names =
         Sql.query(
             connection,
-            expand(
-                "SELECT name FROM {table} WHERE name > ? AND " + IDLE + " ORDER BY name LIMIT ?"),
+            dialect.expand(
+                "SELECT name " + from + " WHERE name > ? AND " + idle + " ORDER BY name LIMIT ?"),
             row -> row.getBytes(1),
             after,
             most);
@@ -177,7 +188,7 @@ final class LockTable {
       String slots = String.join(", ", Collections.nCopies(names.size(), "?"));
       Sql.update(
           connection,
-          expand("DELETE FROM {table} WHERE name IN (" + slots + ") AND " + IDLE),
+          dialect.expand("DELETE " + from + " WHERE name IN (" + slots + ") AND " + idle),
           names.toArray());
     }
     return names;
@@ -193,18 +204,14 @@ final class LockTable {
   }
 
   private boolean update(Connection connection, String sql, Object... values) throws SQLException {
-    return dialect.update(connection, expand(sql), values);
+    return dialect.update(connection, dialect.expand(sql), values);
   }
 
-  private String expand(String sql) {
-    return sql.replace("{now}", dialect.now()).replace("{table}", dialect.table());
-  }
-
-  private static byte[] bytes(String text) {
+  static byte[] bytes(String text) {
     return text.getBytes(UTF_8);
   }
 
-  private static long micros(Duration time) {
+  static long micros(Duration time) {
     return TimeUnit.MICROSECONDS.convert(time);
   }
 }

@@ -53,6 +53,11 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public boolean hasReaders() {
+    return true;
+  }
+
+  @Override
   public String createTable() {
     return LockTable.definition(table, "bytea");
   }

@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The storage steps on a SQL database. */
 final class SqlStore implements BlockingStore {
@@ -29,6 +31,7 @@ final class SqlStore implements BlockingStore {
   private final Releases releases;
   private final StoreSettings settings;
   private final LockTable table;
+  private final ReaderRows readers;
   private final Pruner pruner;
 
   private SqlStore(
@@ -43,6 +46,7 @@ final class SqlStore implements BlockingStore {
     this.releases = releases;
     this.settings = settings;
     table = new LockTable(dialect, settings);
+    readers = new ReaderRows(dialect, settings);
     pruner = new Pruner(table);
   }
 
@@ -92,7 +96,14 @@ final class SqlStore implements BlockingStore {
       return table.renew(connection, claim) ? Attempt.granted(row.token()) : LOST_A_RACE;
     }
     if (row != null && row.isTaken()) {
-      return willWait && releases.listen() ? Attempt.busyFor(row.remaining()) : Attempt.busy();
+      return busy(row, willWait);
+    }
+    if (RowKeys.isReader(claim)) {
+      return share(connection, claim, seen, willWait);
+    }
+    Optional<LockRow> reader = firstReader(connection, row);
+    if (reader.isPresent()) {
+      return waitOrClear(connection, reader.get(), willWait);
     }
     if (seen.forgetful() && hasJustStarted(connection)) {
       return Attempt.undecided(
@@ -100,6 +111,40 @@ final class SqlStore implements BlockingStore {
     }
     OptionalLong token = table.grant(connection, claim, seen);
     return token.isPresent() ? Attempt.granted(token.getAsLong()) : LOST_A_RACE;
+  }
+
+  private Attempt share(
+      Connection connection, Claim claim, LockTable.Reading seen, boolean willWait)
+      throws SQLException, StoreException {
+    boolean added = readers.add(connection, claim, seen);
+    LockRow own = table.read(connection, RowKeys.of(claim)).row();
+    if (own == null) {
+      return LOST_A_RACE;
+    }
+    if (own.isRenewableBy(claim)) {
+      return added || table.renew(connection, claim) ? Attempt.granted(own.token()) : LOST_A_RACE;
+    }
+    return waitOrClear(connection, own, willWait);
+  }
+
+  private Optional<LockRow> firstReader(Connection connection, @Nullable LockRow lock)
+      throws SQLException {
+    return lock != null && lock.isOfReaders()
+        ? readers.first(connection, lock.name())
+        : Optional.empty();
+  }
+
+  private Attempt waitOrClear(Connection connection, LockRow reader, boolean willWait)
+      throws SQLException {
+    if (reader.isTaken()) {
+      return busy(reader, willWait);
+    }
+    readers.removeLapsed(connection, reader.name());
+    return LOST_A_RACE;
+  }
+
+  private Attempt busy(LockRow holder, boolean willWait) {
+    return willWait && releases.listen() ? Attempt.busyFor(holder.remaining()) : Attempt.busy();
   }
 
   private boolean hasJustStarted(Connection connection) throws SQLException {
@@ -123,7 +168,9 @@ final class SqlStore implements BlockingStore {
   public boolean release(Claim claim) throws StoreException {
     return step(
         connection -> {
-          boolean held = table.release(connection, claim);
+          boolean held =
+              (RowKeys.isReader(claim) && readers.remove(connection, claim))
+                  || table.release(connection, claim);
           if (held) {
             dialect.announce(connection, claim.name());
             pruner.pruneIfDue(connection);
@@ -137,6 +184,9 @@ final class SqlStore implements BlockingStore {
     step(
         connection -> {
           boolean marked = table.revoke(connection, name, token);
+          if (dialect.hasReaders()) {
+            readers.revoke(connection, name, token);
+          }
           dialect.announce(connection, name);
           return marked;
         });
@@ -144,7 +194,10 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public Optional<LockInfo> find(String name) throws StoreException {
-    return Optional.ofNullable(step(connection -> table.read(connection, name)).row())
+    return step(connection -> {
+          LockRow row = table.read(connection, name).row();
+          return firstReader(connection, row).or(() -> Optional.ofNullable(row));
+        })
         .filter(LockRow::isTaken)
         .map(LockRow::describe);
   }
@@ -170,6 +223,13 @@ final class SqlStore implements BlockingStore {
   }
 
   @Override
+  public Set<LockInfo.Mode> modes() {
+    return dialect.hasReaders()
+        ? Set.of(LockInfo.Mode.EXCLUSIVE, LockInfo.Mode.SHARED)
+        : Set.of(LockInfo.Mode.EXCLUSIVE);
+  }
+
+  @Override
   public void close() {
     releases.close();
     connections.close();
@@ -188,7 +248,12 @@ final class SqlStore implements BlockingStore {
    */
   private boolean keep(Claim claim, Connections.Work<Boolean> write) throws StoreException {
     Connections.Work<Boolean> work =
-        connection -> table.read(connection, claim.name()).row() != null && write.apply(connection);
+        connection -> {
+          LockRow row = table.read(connection, claim.name()).row();
+          return row != null
+              && row.isOfReaders() == RowKeys.isReader(claim)
+              && write.apply(connection);
+        };
     try {
       return connections.useUrgently(connection -> withTable(connection, work));
     } catch (SQLException e) {

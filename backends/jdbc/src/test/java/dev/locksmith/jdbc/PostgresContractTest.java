@@ -1,10 +1,24 @@
 package dev.locksmith.jdbc;
 
+import dev.locksmith.testkit.Backend;
 import dev.locksmith.testservers.StoreServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Nested;
 
 class PostgresContractTest extends SqlContract {
+  @Override
+  protected Backend backend() {
+    return super.backend().with(Backend.Trait.SHARES);
+  }
+
+  @Nested
+  class Readers extends ReaderScenarios {
+    Readers() {
+      super(PostgresContractTest.this.database);
+    }
+  }
+
   @Override
   TestDatabase startDatabase() throws Exception {
     StoreServer server = StoreServer.prepare("postgres");

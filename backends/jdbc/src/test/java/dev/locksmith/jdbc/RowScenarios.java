@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 abstract class RowScenarios {
   private static final long YEAR_2100 = 4_102_444_800_000_000L;
 
-  private record Bid(String name, String id) implements Claim {
+  record Bid(String name, String id) implements Claim {
     @Override
     public void wake() {}
 
