@@ -1,5 +1,8 @@
 package dev.locksmith.file;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.locksmith.Lease;
 import dev.locksmith.Locks;
 import java.io.IOException;
@@ -57,6 +60,17 @@ abstract class OnFiles {
 
   Path recordFolder(String name) {
     return folder.resolve(".locksmith").resolve(RecordFolder.nameFor(name));
+  }
+
+  /** A new name starts the sweep. */
+  void assertASweepLeaves(Path... kept) throws InterruptedException {
+    client().lock("new").acquire().close();
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Folders.entries(folder.resolve(".locksmith")))
+                    .filteredOn(entry -> !entry.equals(recordFolder("new")))
+                    .containsExactlyInAnyOrder(kept));
   }
 
   Path entry(String prefix) throws IOException {

@@ -2,7 +2,6 @@ package dev.locksmith.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.Attempt;
@@ -136,15 +135,7 @@ class ReadersTest extends OnFiles {
     client().sharedLock("job").holdAtLeast(HOUR).acquire().close();
     pass(Pruner.IDLE.multipliedBy(3));
 
-    client().lock("new").acquire().close();
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(Folders.entries(folder.resolve(".locksmith")))
-                    .containsExactlyInAnyOrder(
-                        recordFolder("job"),
-                        Path.of(recordFolder("job") + "-readers"),
-                        recordFolder("new")));
+    assertASweepLeaves(recordFolder("job"), Path.of(recordFolder("job") + "-readers"));
     assertThat(tryJob()).isEmpty();
   }
 

@@ -3,7 +3,6 @@ package dev.locksmith.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.locksmith.Lease;
 import dev.locksmith.LockInfo;
@@ -147,12 +146,7 @@ class RecordsTest extends OnFiles {
     locks.lock("timed").holdAtLeast(HOUR).acquire().close();
     pass(Pruner.IDLE.multipliedBy(3));
 
-    client().lock("new").acquire().close();
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(Folders.entries(folder.resolve(".locksmith")))
-                    .containsExactlyInAnyOrder(recordFolder("timed"), recordFolder("new")));
+    assertASweepLeaves(recordFolder("timed"));
     assertThat(tryJob().orElseThrow().token()).isGreaterThan(first.token());
   }
 }
