@@ -44,8 +44,9 @@ public final class Syntax {
 
   /** Adds an option without a value. Its text is present if it was given. */
   public Option flag(String name, String description) {
+    // With any other type, picocli takes the next word as its value.
     return new Option(
-        add(OptionSpec.builder(name).type(String.class).arity("0"), description, false));
+        add(OptionSpec.builder(name).type(Boolean.class).arity("0"), description, false));
   }
 
   /** Adds an option that also counts after a subcommand. */
@@ -94,7 +95,7 @@ public final class Syntax {
 
     /** Returns the value, if the option was given. */
     public Optional<String> text() {
-      return Optional.ofNullable(spec.getValue());
+      return Optional.<Object>ofNullable(spec.getValue()).map(Object::toString);
     }
 
     /**
