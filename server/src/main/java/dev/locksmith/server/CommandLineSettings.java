@@ -19,8 +19,15 @@ public final class CommandLineSettings {
         CommandSpec.create()
             .name("locksmith")
             .version("locksmith " + Main.class.getPackage().getImplementationVersion())
-            .mixinStandardHelpOptions(true)
             .interpolateVariables(false);
+    // The names of picocli's standard pair are variables, so they cannot serve here.
+    spec.addOption(
+        OptionSpec.builder("-h", "--help").usageHelp(true).description("Show this help.").build());
+    spec.addOption(
+        OptionSpec.builder("-V", "--version")
+            .versionHelp(true)
+            .description("Show the version.")
+            .build());
     spec.usageMessage()
         .customSynopsis("locksmith [OPTION]...")
         .description("Runs the lock server. Each option is also a variable; the option wins.")
