@@ -36,7 +36,7 @@ final class Valve implements AutoCloseable {
   private void join(Socket near, int port, BooleanSupplier forthShut, BooleanSupplier backShut) {
     sockets.add(near);
     try (near;
-        Socket far = new Socket(InetAddress.getByName("127.0.0.1"), port)) {
+        Socket far = new Socket(InetAddress.getLoopbackAddress(), port)) {
       near.setTcpNoDelay(true);
       far.setTcpNoDelay(true);
       inBackground(() -> pump(far, near, backShut));
