@@ -13,6 +13,7 @@
 
   <properties>
     <locksmith.home>${project.build.directory}/locksmith</locksmith.home>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
@@ -113,6 +114,23 @@
         <version>3.6.4</version>
         <executions>
           <execution>
+            <id>write-manuals</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>dev.locksmith.dist.WriteManuals</argument>
+                <argument>${locksmith.home}/share</argument>
+                <argument>${project.version}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
             <id>list-classes</id>
             <phase>package</phase>
             <goals>
@@ -162,18 +180,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-install-plugin</artifactId>
-        <configuration>
-          <skip>true</skip>
-        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

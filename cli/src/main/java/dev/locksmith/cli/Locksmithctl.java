@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 
 /**
  * The {@code locksmithctl} command.
@@ -62,6 +63,14 @@ public final class Locksmithctl implements Callable<Integer> {
     // A lock may have a subcommand's name.
     parser.setAllowSubcommandsAsOptionParameters(true);
     return Program.execute(parser, own);
+  }
+
+  /** Describes the command and all its subcommands, for its man page and completions. */
+  public static CommandSpec spec() {
+    Locksmithctl program = new Locksmithctl();
+    CommandLine parser = new CommandLine(program.syntax.spec());
+    SUBCOMMANDS.forEach(name -> parser.addSubcommand(name, program.subcommand(name, List.of())));
+    return parser.getCommandSpec();
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** The {@code coolock} command: runs a cron job on one host of many. */
 public final class Coolock implements Callable<Integer> {
@@ -25,6 +26,11 @@ public final class Coolock implements Callable<Integer> {
 
   public static void main(String[] arguments) {
     Program.run("coolock", arguments, given -> new Coolock().execute(given));
+  }
+
+  /** Describes the command, for its man page and completions. */
+  public static CommandSpec spec() {
+    return new Coolock().syntax.spec();
   }
 
   private int execute(List<String> arguments) throws Exception {
