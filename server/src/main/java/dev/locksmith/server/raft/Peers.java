@@ -13,6 +13,7 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.retry.RetryPolicy;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.util.TimeDuration;
 
 /** Blocking calls to other members' peer ports, beside those that Raft makes itself. */
@@ -54,12 +55,16 @@ final class Peers {
             .setRetryPolicy(retries)
             .build()) {
       return call.on(client);
+    } catch (StatusRuntimeException e) {
+      throw new IOException(e);
     }
   }
 
   /** Returns the innermost message, which is the one in plain words. */
   static String reason(Throwable failure) {
     Throwable cause = failure.getCause();
-    return cause != null ? reason(cause) : String.valueOf(failure.getMessage());
+    return cause != null
+        ? reason(cause)
+        : String.valueOf(failure.getMessage()).replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", "");
   }
 }

@@ -189,6 +189,20 @@ class NodeTest implements Host {
     assertThat(next.last()).isInstanceOf(Response.Granted.class);
   }
 
+  @Test
+  void aLeaderThatCannotConfirmClosesClassicClientsWellInsideTheirTtl() {
+    Client classic = new Client(true);
+    commit();
+    now += TimeUnit.SECONDS.toNanos(4);
+    node.tick();
+    assertThat(classic.closed).isFalse();
+
+    now += TimeUnit.SECONDS.toNanos(2);
+    node.received(classic.connection, new ServerMessage(ServerMessage.Type.ACQUIRE, "a"));
+    assertThat(classic.closed).isTrue();
+    assertThat(classic.heard).isEmpty();
+  }
+
   @Override
   public long nanoTime() {
     return now;
