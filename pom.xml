@@ -111,6 +111,11 @@
         <version>1.6.8</version>
       </dependency>
       <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-core</artifactId>
+        <version>1.6.8</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
         <version>1.87</version>
@@ -156,6 +161,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Linking each concatenation at run time would slow every start of a command. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
           <executions>
             <execution>
               <id>default-testCompile</id>
@@ -260,6 +271,7 @@
             <configuration>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
+                <arg>-XDstringConcat=inline</arg>
                 <arg>-Xlint:all,-processing,-serial,-try,-module,-exports,-requires-automatic,-requires-transitive-automatic,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

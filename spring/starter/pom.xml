@@ -21,12 +21,6 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
-      <!-- It must match the parent's logback-classic. -->
-      <dependency>
-        <groupId>ch.qos.logback</groupId>
-        <artifactId>logback-core</artifactId>
-        <version>1.6.8</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -8,9 +8,6 @@ import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
-import java.util.UUID;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Steps that arrive twice or late, which the engine sends only when the network makes it. */
 final class StepScenarios extends Stage {
@@ -59,36 +56,5 @@ final class StepScenarios extends Stage {
     }
     assertThat(attempt).isInstanceOf(Attempt.Granted.class);
     return ((Attempt.Granted) attempt).token();
-  }
-
-  private static final class PlainClaim implements Claim {
-    private final String name;
-    private final String id = UUID.randomUUID().toString();
-    private @Nullable Object state;
-
-    PlainClaim(String name) {
-      this.name = name;
-    }
-
-    @Override
-    public String name() {
-      return name;
-    }
-
-    @Override
-    public String id() {
-      return id;
-    }
-
-    @Override
-    public void wake() {}
-
-    @Override
-    public synchronized <T> T state(Class<T> type, Supplier<T> initial) {
-      if (state == null) {
-        state = initial.get();
-      }
-      return type.cast(state);
-    }
   }
 }

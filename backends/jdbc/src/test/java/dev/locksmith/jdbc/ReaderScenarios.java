@@ -7,6 +7,7 @@ import dev.locksmith.Lease;
 import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.testkit.PlainClaim;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -68,9 +69,7 @@ abstract class ReaderScenarios {
       for (String state : List.of("no row", "a row that readers have left")) {
         LockTable.Reading seen = rows.read(connection, "job");
         try (Lease reader = locks.sharedLock("job").tryAcquire().orElseThrow()) {
-          assertThat(rows.grant(connection, new RowScenarios.Bid("job", "slow"), seen))
-              .as(state)
-              .isEmpty();
+          assertThat(rows.grant(connection, new PlainClaim("job"), seen)).as(state).isEmpty();
         }
       }
     }

@@ -8,10 +8,10 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.testkit.PlainClaim;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,16 +20,6 @@ import org.junit.jupiter.api.Test;
 /** What is stored, starting from a table as format 1 defines it. */
 abstract class RowScenarios {
   private static final long YEAR_2100 = 4_102_444_800_000_000L;
-
-  record Bid(String name, String id) implements Claim {
-    @Override
-    public void wake() {}
-
-    @Override
-    public <T> T state(Class<T> type, Supplier<T> initial) {
-      return initial.get();
-    }
-  }
 
   private final TestDatabase database;
   private final String table = TestDatabase.newTable();
@@ -119,7 +109,7 @@ abstract class RowScenarios {
           new LockTable(
               Dialect.of(connection, new TableName(table)),
               new StoreSettings(Duration.ofSeconds(10), "slow"));
-      Claim slow = new Bid("job", "slow");
+      Claim slow = new PlainClaim("job");
       for (String state : new String[] {"no row", "a free row"}) {
         LockTable.Reading seen = rows.read(connection, "job");
         LockTable.Reading longAgo =

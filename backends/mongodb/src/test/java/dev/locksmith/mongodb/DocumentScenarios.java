@@ -19,28 +19,18 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.testkit.PlainClaim;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
 
 /** What is stored, and which collections are fit to store it. */
 abstract class DocumentScenarios {
   private static final long YEAR_2100 = 4_102_444_800_000_000L;
-
-  private record Bid(String name, String id) implements Claim {
-    @Override
-    public void wake() {}
-
-    @Override
-    public <T> T state(Class<T> type, Supplier<T> initial) {
-      return initial.get();
-    }
-  }
 
   private final String name = "c" + UUID.randomUUID();
   private final TestMongo mongo;
@@ -118,7 +108,7 @@ abstract class DocumentScenarios {
   void aTokenCountsOnlyIfTheDocumentWasOursThroughout() throws Exception {
     LockCollection documents =
         new LockCollection(collection, new StoreSettings(Duration.ofSeconds(60), "slow"));
-    Claim slow = new Bid("job", "slow");
+    Claim slow = new PlainClaim("job");
     LockDocument first = documents.take(slow);
     collection.updateOne(eq("job"), Updates.set("expiryTime", first.timeCreated()));
     try (Locks locks = connect();

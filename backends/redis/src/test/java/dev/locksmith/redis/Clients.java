@@ -7,15 +7,12 @@ import dev.locksmith.Lease;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.BlockingStore;
-import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.function.Supplier;
 import org.assertj.core.util.Throwables;
 
 /** Connections that are closed together, with a ttl that no load on the machine can use up. */
@@ -55,33 +52,6 @@ final class Clients implements AutoCloseable {
         .satisfies(failure -> assertThat(Throwables.getStackTrace(failure)).doesNotContain("s3cr"))
         .cause()
         .matches(cause -> ((StoreException) cause).isRefusal(), "is not tried again");
-  }
-
-  static Claim claim(String name) {
-    String id = UUID.randomUUID().toString();
-    List<Object> state = new ArrayList<>();
-    return new Claim() {
-      @Override
-      public String name() {
-        return name;
-      }
-
-      @Override
-      public String id() {
-        return id;
-      }
-
-      @Override
-      public void wake() {}
-
-      @Override
-      public <T> T state(Class<T> type, Supplier<T> initial) {
-        if (state.isEmpty()) {
-          state.add(initial.get());
-        }
-        return type.cast(state.get(0));
-      }
-    };
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.locksmith.redis;
 
 import static dev.locksmith.redis.Clients.assertRefused;
-import static dev.locksmith.redis.Clients.claim;
 import static dev.locksmith.redis.Clients.take;
 import static dev.locksmith.redis.Servers.admin;
 import static dev.locksmith.redis.Servers.eventually;
@@ -17,6 +16,7 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.Claim;
+import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testservers.StoreServer;
 import java.time.Duration;
 import java.util.List;
@@ -54,10 +54,10 @@ class RedisTest {
   void aFullServerStillRenewsAndReleases() throws Exception {
     StoreServer redis = servers.durable();
     BlockingStore store = clients.steps("redis://" + redis.address());
-    Claim claim = claim("a");
+    Claim claim = new PlainClaim("a");
     long token = ((Attempt.Granted) store.acquire(claim, false)).token();
     send(redis, "CONFIG", "SET", "maxmemory", "1");
-    assertThatThrownBy(() -> store.acquire(claim("b"), false)).hasMessageContaining("OOM");
+    assertThatThrownBy(() -> store.acquire(new PlainClaim("b"), false)).hasMessageContaining("OOM");
     assertThat(store.renew(claim, token)).isTrue();
     assertThat(store.release(claim)).isTrue();
   }
@@ -97,7 +97,8 @@ class RedisTest {
     assertThat(woken.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
 
     send(redis, "CLIENT", "KILL", "TYPE", "pubsub");
-    eventually().until(() -> store.acquire(claim("a"), true) != null && woken.tryAcquire());
+    eventually()
+        .until(() -> store.acquire(new PlainClaim("a"), true) != null && woken.tryAcquire());
     lease.close();
     assertThat(woken.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
   }

@@ -2,7 +2,6 @@ package dev.locksmith.redis;
 
 import static dev.locksmith.redis.Clients.HOUR;
 import static dev.locksmith.redis.Clients.assertRefused;
-import static dev.locksmith.redis.Clients.claim;
 import static dev.locksmith.redis.Clients.take;
 import static dev.locksmith.redis.Servers.admin;
 import static dev.locksmith.redis.Servers.eventually;
@@ -20,6 +19,7 @@ import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testservers.StoreServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,7 +100,7 @@ class RedlockTest {
     List<StoreServer> nodes = servers.durable(5);
     takeForOtherClient(nodes.subList(0, 2), "one");
     takeForOtherClient(nodes.subList(2, 4), "two");
-    assertThat(clients.steps(uri(nodes)).acquire(claim("job"), false))
+    assertThat(clients.steps(uri(nodes)).acquire(new PlainClaim("job"), false))
         .isInstanceOf(Attempt.Undecided.class);
     eventually().atMost(Clients.TTL.dividedBy(2)).until(() -> !has(nodes.get(4), "job"));
 
@@ -113,13 +113,13 @@ class RedlockTest {
   @Test
   void aQuorumOfVotesThatMayStillBeTakenBackIsNotBusy() throws Exception {
     List<StoreServer> nodes = servers.durable(3);
-    Claim rival = claim("job");
+    Claim rival = new PlainClaim("job");
     for (StoreServer server : nodes) {
       try (Node node = node(server)) {
         node.acquire(rival, 1);
       }
     }
-    assertThat(clients.steps(uri(nodes)).acquire(claim("job"), false))
+    assertThat(clients.steps(uri(nodes)).acquire(new PlainClaim("job"), false))
         .isInstanceOf(Attempt.Undecided.class);
   }
 
@@ -140,7 +140,7 @@ class RedlockTest {
   @Test
   void aLateUndoSparesTheSameClaimsNextVote() throws Exception {
     try (Node node = node(servers.durable())) {
-      Claim claim = claim("job");
+      Claim claim = new PlainClaim("job");
       node.acquire(claim, 1);
       node.acquire(claim, 2);
       node.acquire(claim, 1);
@@ -175,7 +175,7 @@ class RedlockTest {
     List<StoreServer> nodes = servers.durable(3);
     nodes.get(2).kill();
     BlockingStore store = clients.steps(uri(nodes));
-    Claim claim = claim("job");
+    Claim claim = new PlainClaim("job");
     long token = ((Attempt.Granted) store.acquire(claim, false)).token();
     store.hold(claim, token, HOUR);
     nodes.get(2).restart();

@@ -1,6 +1,5 @@
 package dev.locksmith.redis;
 
-import static dev.locksmith.redis.Clients.claim;
 import static dev.locksmith.redis.Clients.take;
 import static dev.locksmith.redis.Servers.QUARANTINE;
 import static dev.locksmith.redis.Servers.send;
@@ -13,6 +12,7 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.Claim;
+import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testservers.StoreServer;
 import java.time.Duration;
 import java.util.List;
@@ -85,7 +85,7 @@ class RestartTest {
     List<StoreServer> nodes = servers.durable(3);
     String uri = "redlock://" + Servers.addresses(nodes);
     nodes.get(2).kill();
-    Claim holder = claim("job");
+    Claim holder = new PlainClaim("job");
     BlockingStore store = clients.steps(uri);
     long askedAt = System.nanoTime();
     long token = ((Attempt.Granted) store.acquire(holder, false)).token();
