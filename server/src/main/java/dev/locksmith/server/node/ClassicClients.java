@@ -111,7 +111,7 @@ final class ClassicClients {
 
   private void disconnect(Session session, String reason) {
     hangUp(session, reason);
-    leader.grants.dropAll(List.copyOf(session.tickets.values()));
+    leader.grants.dropAll(session.tickets.toList());
   }
 
   void closed(Session session) {
@@ -137,7 +137,7 @@ final class ClassicClients {
   private void keepLocksForATtl(Session session) {
     session.lastHeardAt = leader.host.nanoTime();
     evicted.add(session);
-    leader.grants.dropAll(session.tickets.values().stream().filter(t -> !t.isHolding()).toList());
+    leader.grants.dropWaiters(session.tickets.toList());
   }
 
   /** Call it before anything that could grant: the process may just have woken from a pause. */

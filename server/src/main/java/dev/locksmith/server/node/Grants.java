@@ -78,7 +78,7 @@ final class Grants implements LockTable.Arbiter<Ticket> {
   void join(Session session, long id, Ticket ticket) {
     ticket.session = session;
     ticket.id = id;
-    session.tickets.put(id, ticket);
+    session.tickets.add(ticket);
     count(session, ticket, 1);
   }
 
@@ -176,12 +176,17 @@ final class Grants implements LockTable.Arbiter<Ticket> {
 
   /** Waiters go first, or the session would be granted what it is letting go. */
   void dropAll(List<Ticket> tickets) {
-    tickets.stream().filter(ticket -> !ticket.isHolding()).forEach(this::drop);
+    dropWaiters(tickets);
     tickets.forEach(this::drop);
   }
 
+  /** Those that are granted meanwhile, when one ahead of them leaves, are kept. */
+  void dropWaiters(List<Ticket> tickets) {
+    tickets.stream().filter(ticket -> !ticket.isHolding()).forEach(this::drop);
+  }
+
   private void leave(Session session, Ticket ticket) {
-    session.tickets.remove(ticket.id);
+    session.tickets.remove(ticket);
     ticket.session = null;
     count(session, ticket, -1);
   }

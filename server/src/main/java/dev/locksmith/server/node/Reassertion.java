@@ -24,7 +24,7 @@ final class Reassertion {
     Set<Long> stated = new HashSet<>();
     claims.forEach(claim -> stated.add(claim.claim()));
     leader.grants.dropAll(
-        session.tickets.values().stream().filter(ticket -> !stated.contains(ticket.id)).toList());
+        session.tickets.toList().stream().filter(ticket -> !stated.contains(ticket.id)).toList());
     from.reasserted = null;
     for (Request.Reassert claim : claims) {
       Ticket known = session.tickets.get(claim.claim());

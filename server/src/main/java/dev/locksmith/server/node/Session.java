@@ -2,15 +2,13 @@ package dev.locksmith.server.node;
 
 import dev.locksmith.protocol.Response;
 import dev.locksmith.server.log.SessionRecord;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's record of one client: a logged session, or one classic connection. */
 final class Session {
   final boolean classic;
-  final Map<Long, Ticket> tickets = new HashMap<>();
+  final TicketMap tickets = new TicketMap();
 
   /** As committed. Only names in this scope may be granted. */
   SessionRecord logged;

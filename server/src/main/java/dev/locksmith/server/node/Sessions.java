@@ -82,12 +82,12 @@ final class Sessions {
       session.connection.send(new Response.Ended());
       session.detach();
     }
-    leader.grants.dropAll(session.tickets.values().stream().filter(t -> !t.isHolding()).toList());
+    leader.grants.dropWaiters(session.tickets.toList());
     leader.proposals.commit(
         new Change.EndSession(session.logged.id()),
         () -> {
           byId.remove(session.logged.id());
-          leader.grants.dropAll(List.copyOf(session.tickets.values()));
+          leader.grants.dropAll(session.tickets.toList());
           leader.grants.accountFor(session.logged);
         });
   }

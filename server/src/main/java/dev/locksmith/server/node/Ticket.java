@@ -16,6 +16,9 @@ final class Ticket extends Claim {
   /** When it began to wait, and later when it was granted. */
   long sinceNanos;
 
+  /** Belongs to its session's {@link TicketMap}. */
+  @Nullable Ticket nextInBucket;
+
   boolean willWait;
   boolean revoked;
 
