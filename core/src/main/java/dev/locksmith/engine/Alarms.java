@@ -1,6 +1,6 @@
 package dev.locksmith.engine;
 
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 final class Alarms {
   private static final long IDLE_NANOS = 60_000_000_000L;
 
-  private final TreeSet<Alarm> pending = new TreeSet<>();
+  /**
+   * The first of a ring of alarms for each time. The leases of a session share their times, so a
+   * million of them make a handful of entries.
+   */
+  private final TreeMap<Long, Alarm> pending = new TreeMap<>((a, b) -> Long.signum(a - b));
+
   private final Thread thread = new Thread(this::ringAll, "locksmith-timer");
-  private long sequence;
   private long wakeAt = System.nanoTime();
   private volatile boolean stopped;
 
@@ -53,20 +57,22 @@ final class Alarms {
 
   private synchronized @Nullable Alarm takeDue() {
     long now = System.nanoTime();
-    wakeAt = pending.isEmpty() ? now + IDLE_NANOS : pending.first().at;
+    wakeAt = pending.isEmpty() ? now + IDLE_NANOS : pending.firstKey();
     if (wakeAt - now > 0) {
       return null;
     }
-    Alarm due = pending.first();
+    Alarm due = pending.firstEntry().getValue();
     due.cancel();
     return due;
   }
 
-  final class Alarm implements Timeline.Alarm, Comparable<Alarm> {
+  final class Alarm implements Timeline.Alarm {
     private final Runnable action;
+    private Alarm previous = this;
+    private Alarm next = this;
     private long at;
-    private long order;
     private boolean set;
+    private boolean first;
 
     private Alarm(Runnable action) {
       this.action = action;
@@ -75,11 +81,20 @@ final class Alarms {
     @Override
     public void setAt(long nanos) {
       synchronized (Alarms.this) {
+        if (set && at == nanos) {
+          return;
+        }
         cancel();
         at = nanos;
-        order = sequence++;
         set = true;
-        pending.add(this);
+        Alarm ring = pending.putIfAbsent(nanos, this);
+        first = ring == null;
+        if (ring != null) {
+          previous = ring.previous;
+          next = ring;
+          previous.next = this;
+          ring.previous = this;
+        }
         if (nanos - wakeAt < 0) {
           wakeAt = nanos;
           LockSupport.unpark(thread);
@@ -90,16 +105,23 @@ final class Alarms {
     @Override
     public void cancel() {
       synchronized (Alarms.this) {
-        if (set) {
-          pending.remove(this);
-          set = false;
+        if (!set) {
+          return;
         }
+        set = false;
+        if (next == this) {
+          pending.remove(at);
+          return;
+        }
+        if (first) {
+          next.first = true;
+          pending.put(at, next);
+        }
+        previous.next = next;
+        next.previous = previous;
+        previous = this;
+        next = this;
       }
-    }
-
-    @Override
-    public int compareTo(Alarm other) {
-      return at != other.at ? Long.signum(at - other.at) : Long.compare(order, other.order);
     }
   }
 }

@@ -156,13 +156,14 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       expired = now.nanos() - clock.deadline() >= 0;
       // A renewal that hangs on a dead connection must not keep the next from starting.
       renewAt = now.nanos() + engine.ttlNanos / 6;
-      arm();
     }
     if (expired) {
       release();
     } else if (held) {
       wake();
     }
+    // Last, so that a renewal that is answered at once sets the alarm only once.
+    arm();
   }
 
   private synchronized void arm() {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +35,16 @@ class AlarmsTest {
     alarms.start();
     assertThat(List.of(rung.take(), rung.take(), rung.take(), rung.take()))
         .containsExactly(1, 2, 3, 4);
+  }
+
+  @Test
+  void anyAmongManyForOneTimeCanBeCancelled() throws Exception {
+    long at = System.nanoTime();
+    List<Alarms.Alarm> all = IntStream.rangeClosed(1, 6).mapToObj(id -> set(id, at)).toList();
+    List.of(0, 5, 3, 1).forEach(index -> all.get(index).cancel());
+    set(7, at + 1);
+    alarms.start();
+    assertThat(List.of(rung.take(), rung.take(), rung.take())).containsExactly(3, 5, 7);
   }
 
   @Test
