@@ -71,7 +71,6 @@ final class NamedLock implements DistributedLock {
       throw new InterruptedException();
     }
     Pending acquisition = start(waitNanos, untilGranted);
-    engine.time.awaitBriefly(acquisition.result());
     try {
       return acquisition.result().get().map(lease -> lease);
     } catch (InterruptedException e) {

@@ -10,7 +10,6 @@ import java.util.random.RandomGenerator;
 final class RealTime implements Timeline {
   private static final int MOST_CALLBACK_THREADS = 256;
 
-  private final BriefWait briefWait = new BriefWait();
   private final Alarms alarms = new Alarms();
   private final Workers callbacks = new Workers("locksmith-callback", MOST_CALLBACK_THREADS);
 
@@ -49,13 +48,7 @@ final class RealTime implements Timeline {
 
   @Override
   public void awaitDone(CompletableFuture<?> future, long nanos) {
-    briefWait.on(future);
     Futures.awaitDone(future, nanos);
-  }
-
-  @Override
-  public void awaitBriefly(CompletableFuture<?> future) {
-    briefWait.on(future);
   }
 
   @Override

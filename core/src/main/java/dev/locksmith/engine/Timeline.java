@@ -29,8 +29,5 @@ interface Timeline {
   /** Waits until the future is done or the time is up. An interrupt is kept for later. */
   void awaitDone(CompletableFuture<?> future, long nanos);
 
-  /** May keep the caller awake a moment longer, before it parks on the future. */
-  default void awaitBriefly(CompletableFuture<?> future) {}
-
   void stop();
 }
