@@ -17,14 +17,14 @@ class CommandsOverTlsIT {
   @Test
   void listCheckAndShellWorkOverMutualTls() {
     TestCertificates certificates = TestCertificates.in(box.dir.resolve("tls files"));
-    try (ServerProcess server =
-        new ServerProcess(
-            box,
-            "LOCKSMITH_TLS=true",
-            "LOCKSMITH_TLS_CERT_PATH=" + certificates.server().certificate(),
-            "LOCKSMITH_TLS_KEY_PATH=" + certificates.server().key(),
-            "LOCKSMITH_TLS_REQUIRE_CLIENT_CERT=true",
-            "LOCKSMITH_TLS_CLIENT_CA_CERT_PATH=" + certificates.ca())) {
+    try (Member server =
+        new Member(box, "sole")
+            .set("LOCKSMITH_TLS", "true")
+            .set("LOCKSMITH_TLS_CERT_PATH", certificates.server().certificate())
+            .set("LOCKSMITH_TLS_KEY_PATH", certificates.server().key())
+            .set("LOCKSMITH_TLS_REQUIRE_CLIENT_CERT", "true")
+            .set("LOCKSMITH_TLS_CLIENT_CA_CERT_PATH", certificates.ca())
+            .start()) {
       awaitWarm(server, certificates);
       String script =
           """
@@ -49,7 +49,7 @@ class CommandsOverTlsIT {
     }
   }
 
-  private static void awaitWarm(ServerProcess server, TestCertificates certificates) {
+  private static void awaitWarm(Member server, TestCertificates certificates) {
     String uri =
         "locksmiths://localhost:%s?ca=%s&cert=%s&key=%s"
             .formatted(

@@ -18,7 +18,7 @@ class NoLostUpdateIT {
 
   @Test
   void onTheServer() throws Exception {
-    try (ServerProcess server = new ServerProcess(box)) {
+    try (Member server = new Member(box, "sole").start()) {
       CounterRace.run(server.uri(), 8, 25);
     }
   }

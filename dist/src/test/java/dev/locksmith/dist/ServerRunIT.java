@@ -23,7 +23,7 @@ class ServerRunIT {
 
   @Test
   void jobAndTimedHoldSurviveAKillAndRestartOfTheServer() {
-    try (ServerProcess server = new ServerProcess(box)) {
+    try (Member server = new Member(box, "sole").start()) {
       String uri = server.uri();
       box.run(uri, "--wait 1m --hold-at-least 1h held", "true").exitsQuietly(0);
       Launched wrapper = box.run(uri, "--ttl 60s job", UNTIL_TOLD);
@@ -44,7 +44,7 @@ class ServerRunIT {
 
   @Test
   void jobThatIsCutOffAndIgnoresTermIsDeadBeforeTheNextStarts() throws Exception {
-    try (ServerProcess server = new ServerProcess(box);
+    try (Member server = new Member(box, "sole").start();
         Relay relay = Relay.to(server.port())) {
       String options = "--wait 1m " + JobNeverOutlivesIT.TTL + " job";
       Launched wrapper =
@@ -60,7 +60,7 @@ class ServerRunIT {
 
   @Test
   void jobRunsOnWhileTheStoreFailsForTwoSeconds() throws Exception {
-    try (ServerProcess server = new ServerProcess(box);
+    try (Member server = new Member(box, "sole").start();
         Relay relay = Relay.to(server.port())) {
       Launched wrapper = box.run("locksmith://" + relay.address(), "--wait 1m job", UNTIL_TOLD);
       box.awaitLine("token");
@@ -92,8 +92,11 @@ class ServerRunIT {
 
   @Test
   void launchersPidIsTheServersJvmAndItTakesTuning() throws Exception {
-    try (ServerProcess server = new ServerProcess(box, "JAVA_OPTS=-Xmx99m -XX:+UseParallelGC")) {
-      assertThat(Files.readString(Path.of("/proc/" + server.pid() + "/cmdline")).split("\0", -1))
+    try (Member server =
+        new Member(box, "sole").set("JAVA_OPTS", "-Xmx99m -XX:+UseParallelGC").start()) {
+      assertThat(
+              Files.readString(Path.of("/proc/" + server.process().pid() + "/cmdline"))
+                  .split("\0", -1))
           .contains("-Xmx99m", "-XX:+ExitOnOutOfMemoryError", "dev.locksmith.server.Main")
           .doesNotContain("-XX:+UseSerialGC");
     }
