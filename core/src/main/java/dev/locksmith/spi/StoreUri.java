@@ -157,11 +157,6 @@ public final class StoreUri {
     return flag("evictable", false);
   }
 
-  /** Returns the whole text, for a driver that parses it itself. Keep it out of messages. */
-  public String textWithSecrets() {
-    return text;
-  }
-
   /** Returns the URI without credentials and options, fit for messages. */
   @Override
   public String toString() {
