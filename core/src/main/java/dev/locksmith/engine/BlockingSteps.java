@@ -41,17 +41,17 @@ final class BlockingSteps implements AsyncStore {
 
   @Override
   public CompletableFuture<Attempt> acquire(Claim claim, boolean willWait) {
-    return run(
-        asking,
-        () -> {
-          Attempt attempt = store.acquire(claim, willWait);
-          if (attempt instanceof Attempt.Busy && willWait) {
-            watches.add(claim);
-          } else {
-            watches.remove(claim);
-          }
-          return attempt;
-        });
+    return orElseRun(
+            store.acquireDirectly(claim, willWait), asking, () -> store.acquire(claim, willWait))
+        .thenApply(
+            attempt -> {
+              if (attempt instanceof Attempt.Busy && willWait) {
+                watches.add(claim);
+              } else {
+                watches.remove(claim);
+              }
+              return attempt;
+            });
   }
 
   @Override
@@ -72,7 +72,7 @@ final class BlockingSteps implements AsyncStore {
   @Override
   public CompletableFuture<Boolean> release(Claim claim) {
     watches.remove(claim);
-    return run(keeping, () -> store.release(claim));
+    return orElseRun(store.releaseDirectly(claim), keeping, () -> store.release(claim));
   }
 
   @Override
@@ -123,6 +123,13 @@ final class BlockingSteps implements AsyncStore {
     closing.stop();
     asking.interruptAll();
     keeping.interruptAll();
+  }
+
+  private static <T> CompletableFuture<T> orElseRun(
+      CompletableFuture<Optional<T>> direct, Workers workers, Step<T> step) {
+    return direct.thenCompose(
+        answer ->
+            answer.map(CompletableFuture::completedFuture).orElseGet(() -> run(workers, step)));
   }
 
   private static <T> CompletableFuture<T> run(Workers workers, Step<T> step) {

@@ -22,7 +22,7 @@ final class Errors {
 
   private Errors() {}
 
-  static StoreException describe(Object store, JedisException failure) {
+  static StoreException describe(Object store, Throwable failure) {
     Throwable cause = failure;
     for (int depth = 0; depth < DEEPEST_CAUSE; depth++) {
       if (cause instanceof JedisDataException answer) {

@@ -1,5 +1,7 @@
 package dev.locksmith.redis;
 
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.commands.ProtocolCommand;
 
@@ -10,6 +12,15 @@ import redis.clients.jedis.commands.ProtocolCommand;
 interface Link extends AutoCloseable {
   /** Sends a command to the master that has the key, and returns the reply. */
   Object send(byte[] key, ProtocolCommand command, byte[]... arguments);
+
+  /**
+   * Like {@link #send}, but it never blocks. It gives nothing if the link cannot do that now, and
+   * has sent nothing.
+   */
+  default CompletableFuture<Optional<Object>> sendDirectly(
+      ProtocolCommand command, byte[]... arguments) {
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
 
   /** Runs the listener on a connection of its own, until it has no channel left or fails. */
   void listen(BinaryJedisPubSub listener, byte[] channel);

@@ -16,8 +16,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import redis.clients.jedis.Protocol;
-import redis.clients.jedis.exceptions.JedisException;
 
 /** The steps of the scripts on one set of Redis data: a whole store, or a node of Redlock. */
 final class Node implements AutoCloseable {
@@ -46,15 +46,34 @@ final class Node implements AutoCloseable {
 
   /** Takes the number of the claim's Redlock round, which {@link #undo} must match. */
   Vote acquire(Claim claim, int round) throws StoreException {
-    List<?> reply = acquire(claim, round, durableRun);
+    List<?> reply = (List<?>) acquiring(claim, round).run(link);
     if (number(reply, 0) > GRANTED) {
       String run = new String((byte[]) reply.get(1), UTF_8);
       if (run.isEmpty() || !new Master(link, keys.of(claim.name())[0]).syncsEveryWrite()) {
         return new Vote.Restarted();
       }
       durableRun = run;
-      reply = acquire(claim, round, run);
+      reply = (List<?>) acquiring(claim, round).run(link);
     }
+    return vote(reply);
+  }
+
+  /** Gives nothing after a restart too, since the server's settings then decide. */
+  CompletableFuture<Optional<Vote>> acquireDirectly(Claim claim) {
+    return acquiring(claim, 0)
+        .runDirectly(link)
+        .thenApply(
+            answer ->
+                answer
+                    .map(reply -> vote((List<?>) reply))
+                    .filter(vote -> !(vote instanceof Vote.Restarted)));
+  }
+
+  private Script.Call acquiring(Claim claim, int round) {
+    return call(claim, "acquire", claim.id(), ttl, owner, round, quarantine, durableRun);
+  }
+
+  private static Vote vote(List<?> reply) {
     if (number(reply, 0) == GRANTED) {
       return new Vote.Granted(number(reply, 1), number(reply, 2), number(reply, 3));
     }
@@ -62,10 +81,6 @@ final class Node implements AutoCloseable {
         ? new Vote.Taken(
             new String((byte[]) reply.get(2), ISO_8859_1), Duration.ofMillis(number(reply, 1) + 1))
         : new Vote.Restarted();
-  }
-
-  private List<?> acquire(Claim claim, int round, String run) throws StoreException {
-    return (List<?>) run(claim, "acquire", claim.id(), ttl, owner, round, quarantine, run);
   }
 
   boolean renew(Claim claim) throws StoreException {
@@ -80,12 +95,18 @@ final class Node implements AutoCloseable {
     return did(claim, "release", claim.id()) || link.resends();
   }
 
+  CompletableFuture<Optional<Boolean>> releaseDirectly(Claim claim) {
+    return call(claim, "release", claim.id())
+        .runDirectly(link)
+        .thenApply(answer -> answer.map(Node::isYes));
+  }
+
   boolean revoke(String name, long token) throws StoreException {
-    return (Long) run(Script.LOCK, keys.of(name), "revoke", token) == 1;
+    return isYes(Script.LOCK.call(keys.of(name), "revoke", token).run(link));
   }
 
   void revokeShare(String name, long token) throws StoreException {
-    run(Script.SHARES, keys.ofShared(name), "revoke", token);
+    Script.SHARES.call(keys.ofShared(name), "revoke", token).run(link);
   }
 
   /** Gives a Redlock vote its token and raises the counter to it, if the key is still ours. */
@@ -108,7 +129,7 @@ final class Node implements AutoCloseable {
   }
 
   private List<LockInfo> grants(String name) throws StoreException {
-    return ((List<?>) run(Script.LOCK, keys.of(name), "find", ""))
+    return ((List<?>) Script.LOCK.call(keys.of(name), "find", "").run(link))
         .stream().map(grant -> describe(name, (List<?>) grant)).toList();
   }
 
@@ -172,22 +193,17 @@ final class Node implements AutoCloseable {
   }
 
   private boolean did(Claim claim, Object... arguments) throws StoreException {
-    return (Long) run(claim, arguments) == 1;
+    return isYes(call(claim, arguments).run(link));
   }
 
-  private Object run(Claim claim, Object... arguments) throws StoreException {
+  private Script.Call call(Claim claim, Object... arguments) {
     return claim.sharing().mode() == LockInfo.Mode.SHARED
-        ? run(Script.SHARES, keys.ofShared(claim.name()), arguments)
-        : run(Script.LOCK, keys.of(claim.name()), arguments);
+        ? Script.SHARES.call(keys.ofShared(claim.name()), arguments)
+        : Script.LOCK.call(keys.of(claim.name()), arguments);
   }
 
-  private Object run(Script script, byte[][] scriptKeys, Object... arguments)
-      throws StoreException {
-    try {
-      return script.run(link, scriptKeys, arguments);
-    } catch (JedisException e) {
-      throw Errors.describe(link, e);
-    }
+  private static boolean isYes(Object reply) {
+    return (Long) reply == 1;
   }
 
   private static long number(List<?> reply, int index) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** Locks on one set of Redis data: one server, a master under Sentinel, or a Cluster. */
 final class RedisStore implements BlockingStore {
@@ -38,7 +39,15 @@ final class RedisStore implements BlockingStore {
 
   @Override
   public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
-    Vote vote = node.acquire(claim, 0);
+    return attempt(node.acquire(claim, 0));
+  }
+
+  @Override
+  public CompletableFuture<Optional<Attempt>> acquireDirectly(Claim claim, boolean willWait) {
+    return node.acquireDirectly(claim).thenApply(vote -> vote.map(this::attempt));
+  }
+
+  private Attempt attempt(Vote vote) {
     if (vote instanceof Vote.Granted granted) {
       return Attempt.granted(granted.token());
     }
@@ -62,6 +71,11 @@ final class RedisStore implements BlockingStore {
   @Override
   public boolean release(Claim claim) throws StoreException {
     return node.release(claim);
+  }
+
+  @Override
+  public CompletableFuture<Optional<Boolean>> releaseDirectly(Claim claim) {
+    return node.releaseDirectly(claim);
   }
 
   @Override

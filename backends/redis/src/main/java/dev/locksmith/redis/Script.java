@@ -3,12 +3,16 @@ package dev.locksmith.redis;
 import static dev.locksmith.redis.Keys.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.locksmith.spi.StoreException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /** A Lua script, which runs in one round trip once the server has seen it. */
@@ -34,19 +38,51 @@ final class Script {
     }
   }
 
-  Object run(Link link, byte[][] keys, Object... arguments) {
-    byte[][] call = new byte[2 + keys.length + arguments.length][];
-    call[0] = digest;
-    call[1] = Protocol.toByteArray(keys.length);
-    System.arraycopy(keys, 0, call, 2, keys.length);
-    for (int i = 0; i < arguments.length; i++) {
-      call[2 + keys.length + i] = bytes(arguments[i].toString());
+  Call call(byte[][] keys, Object... arguments) {
+    return new Call(keys, arguments);
+  }
+
+  /** The script with its keys and arguments. */
+  final class Call {
+    private final byte[][] keys;
+    private final Object[] arguments;
+
+    private Call(byte[][] keys, Object[] arguments) {
+      this.keys = keys;
+      this.arguments = arguments;
     }
-    try {
-      return link.send(keys[0], Protocol.Command.EVALSHA, call);
-    } catch (JedisNoScriptException e) {
-      call[0] = source;
-      return link.send(keys[0], Protocol.Command.EVAL, call);
+
+    Object run(Link link) throws StoreException {
+      try {
+        try {
+          return link.send(keys[0], Protocol.Command.EVALSHA, after(digest));
+        } catch (JedisNoScriptException e) {
+          return link.send(keys[0], Protocol.Command.EVAL, after(source));
+        }
+      } catch (JedisException e) {
+        throw Errors.describe(link, e);
+      }
+    }
+
+    /** Never blocks, and gives nothing if the script did not run. */
+    CompletableFuture<Optional<Object>> runDirectly(Link link) {
+      return link.sendDirectly(Protocol.Command.EVALSHA, after(digest))
+          .exceptionallyCompose(
+              failure ->
+                  failure instanceof JedisNoScriptException
+                      ? CompletableFuture.completedFuture(Optional.empty())
+                      : CompletableFuture.failedFuture(Errors.describe(link, failure)));
+    }
+
+    private byte[][] after(byte[] script) {
+      byte[][] words = new byte[2 + keys.length + arguments.length][];
+      words[0] = script;
+      words[1] = Protocol.toByteArray(keys.length);
+      System.arraycopy(keys, 0, words, 2, keys.length);
+      for (int i = 0; i < arguments.length; i++) {
+        words[2 + keys.length + i] = bytes(arguments[i].toString());
+      }
+      return words;
     }
   }
 }

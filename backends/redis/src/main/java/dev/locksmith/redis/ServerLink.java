@@ -2,19 +2,59 @@ package dev.locksmith.redis;
 
 import dev.locksmith.spi.Address;
 import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.commands.ProtocolCommand;
+import redis.clients.jedis.exceptions.JedisException;
 
 /** One server. Jedis's own pool is left out, because it is slow to start. */
 final class ServerLink extends DirectLink {
   private final Address address;
   private final JedisClientConfig config;
   private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+  private final AtomicBoolean pipelineStarted = new AtomicBoolean();
+  private volatile @Nullable Pipeline pipeline;
 
   ServerLink(Address address, JedisClientConfig config) {
     this.address = address;
     this.config = config;
+  }
+
+  /** The first call starts the pipeline for later ones, and so does the first after its loss. */
+  @Override
+  public CompletableFuture<Optional<Object>> sendDirectly(
+      ProtocolCommand command, byte[]... arguments) {
+    Pipeline open = pipeline;
+    if (open != null) {
+      return open.send(new CommandArguments(command).addObjects((Object[]) arguments));
+    }
+    if (!isClosed() && !pipelineStarted.getAndSet(true)) {
+      Thread reader = new Thread(this::runPipeline, "locksmith-redis-replies");
+      reader.setDaemon(true);
+      reader.start();
+    }
+    return super.sendDirectly(command, arguments);
+  }
+
+  private void runPipeline() {
+    try (Pipeline opened = new Pipeline(forJedis(address), config)) {
+      pipeline = opened;
+      if (!isClosed()) {
+        opened.readReplies();
+        startAfresh();
+      }
+    } catch (JedisException e) {
+      // Steps take the other connections meanwhile, and report what is wrong.
+    } finally {
+      pipeline = null;
+      pipelineStarted.set(false);
+    }
   }
 
   @Override
@@ -37,6 +77,10 @@ final class ServerLink extends DirectLink {
 
   @Override
   void startAfresh() {
+    Pipeline open = pipeline;
+    if (open != null) {
+      open.close();
+    }
     for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
       cut(connection);
     }
