@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A store that grants everything, until a test changes its answers. */
@@ -20,7 +21,12 @@ public final class FakeStore implements AsyncStore {
   public volatile Supplier<CompletableFuture<Boolean>> release = answer(true);
   public final List<String> steps = new CopyOnWriteArrayList<>();
   public volatile Claim claim;
-  private volatile Duration ttl;
+  public volatile Duration ttl;
+
+  /** What all grants share, or null if each stands alone. */
+  public volatile Object session;
+
+  public volatile Consumer<Claim> whenAskedForSession = asked -> {};
 
   public Locks connect(Duration ttl) {
     this.ttl = ttl;
@@ -50,6 +56,12 @@ public final class FakeStore implements AsyncStore {
   public CompletableFuture<Optional<Moment>> renew(Claim claim, long token) {
     steps.add("renew");
     return renew.get();
+  }
+
+  @Override
+  public Object sessionOf(Claim claim) {
+    whenAskedForSession.accept(claim);
+    return session == null ? claim : session;
   }
 
   @Override

@@ -43,6 +43,7 @@ final class Acquisition implements Pending, Bid.Driver {
   private long awaitingSince;
   private int pauses;
   private @Nullable Throwable lastFailure;
+  private @Nullable HeldLease successor;
 
   private Acquisition(Engine engine, Terms terms, long waitNanos) {
     this.engine = engine;
@@ -82,13 +83,31 @@ final class Acquisition implements Pending, Bid.Driver {
 
   @Override
   public void wake() {
+    if (!askUnlessOver()) {
+      passWakeOn();
+    }
+  }
+
+  /** A wake-up that crosses the grant may be the only word that the lease is gone. */
+  private void passWakeOn() {
+    HeldLease lease;
+    synchronized (this) {
+      wokenWhileAsking = true;
+      lease = successor;
+    }
+    if (lease != null) {
+      lease.wake();
+    }
+  }
+
+  private boolean askUnlessOver() {
     Moment now = engine.time.now();
     boolean willWait = waitEndsAt - now.nanos() > 0;
     boolean outOfPatience;
     Throwable failure;
     synchronized (this) {
       if (over) {
-        return;
+        return false;
       }
       if (!awaitingAnswer) {
         awaitingAnswer = true;
@@ -100,7 +119,7 @@ final class Acquisition implements Pending, Bid.Driver {
         alarm.setAt(giveUpAt());
         wokenWhileAsking = asking;
         if (asking) {
-          return;
+          return true;
         }
         asking = true;
         waiting = willWait;
@@ -115,6 +134,7 @@ final class Acquisition implements Pending, Bid.Driver {
           attempt -> answered(attempt, now, willWait),
           this::stepFailed);
     }
+    return true;
   }
 
   private long giveUpAt() {
@@ -154,10 +174,8 @@ final class Acquisition implements Pending, Bid.Driver {
       return;
     }
     boolean wanted;
-    boolean woken;
     synchronized (this) {
       wanted = !over;
-      woken = wokenWhileAsking;
       over = true;
     }
     if (!wanted) {
@@ -167,6 +185,11 @@ final class Acquisition implements Pending, Bid.Driver {
     // `asking` stays set from here on: the lease has taken over the duty to release.
     alarm.cancel();
     HeldLease lease = HeldLease.start(engine, bid, terms, token, since);
+    boolean woken;
+    synchronized (this) {
+      successor = lease;
+      woken = wokenWhileAsking;
+    }
     if (woken) {
       lease.wake();
     }

@@ -4,11 +4,14 @@ import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Sharing;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's side of a claim. An acquisition drives it at first, and then its lease. */
 final class Bid implements Claim {
+  private static final AtomicInteger SERIALS = new AtomicInteger();
+
   /** Whatever drives a bid now. */
   interface Driver {
     void wake();
@@ -20,6 +23,7 @@ final class Bid implements Claim {
   /** Completes when the engine has no more steps to take for this bid. */
   final CompletableFuture<Boolean> retired = new CompletableFuture<>();
 
+  private final int serial = SERIALS.incrementAndGet();
   private final String name;
   private final Sharing sharing;
   private volatile @Nullable Driver driver;
@@ -79,5 +83,16 @@ final class Bid implements Claim {
       state = initial.get();
     }
     return type.cast(state);
+  }
+
+  /** Keeps new bids together in a hash table of a million, where scattered writes are slow. */
+  @Override
+  public int hashCode() {
+    return serial;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
   }
 }

@@ -9,6 +9,7 @@ import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Moment;
 import dev.locksmith.spi.Sharing;
 import java.time.Duration;
 import java.util.Collection;
@@ -19,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One connection: its store, its threads, and the bids that are under way on it. */
 final class Engine implements Locks {
@@ -33,6 +35,7 @@ final class Engine implements Locks {
 
   private final Set<Bid> bids = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile @Nullable Renewal latestRenewal;
 
   Engine(AsyncStore store, Timeline time) {
     this.store =
@@ -178,6 +181,17 @@ final class Engine implements Locks {
       retire(bid, true);
       requireOpen();
     }
+  }
+
+  /** Two grants that race may each start one for the same session, which does no harm. */
+  Renewal renewalFor(Bid bid, Moment since) {
+    Object session = store.sessionOf(bid);
+    Renewal renewal = latestRenewal;
+    if (renewal == null || !renewal.takesGrant(session, since)) {
+      renewal = new Renewal(this, session, since);
+      latestRenewal = renewal;
+    }
+    return renewal;
   }
 
   /** Frees whatever the store has for the bid. After a ttl of trying, it has lapsed by itself. */

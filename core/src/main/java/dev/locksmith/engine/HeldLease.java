@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A grant from its hand-out to its release: renewal, the deadline, and loss.
+ * A grant from its hand-out to its release: its deadline, and its loss.
  *
  * <p>State changes under the monitor, and the store is called outside it. The lease stops counting
  * as held before its release is sent. A lost lease is not released until its holder closes it or
@@ -19,36 +19,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class HeldLease implements Pending.Grant, Bid.Driver {
   private static final long CONFIRM_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long LEAST_RENEWAL_GAP = TimeUnit.MILLISECONDS.toNanos(10);
 
   private final Engine engine;
   private final Bid bid;
   private final long token;
-  private final LeaseClock clock;
+  private final Renewal renewal;
   private final Timeline.Alarm alarm;
   private final TimedHolds holds;
 
-  private long renewAt;
-  private int failedRenewals;
-  private @Nullable Throwable lastFailure;
+  /** No renewal carries the lease past this: its cap, or the deadline that it had when lost. */
+  private long latestEnd;
+
   private @Nullable String lostBecause;
   private boolean closed;
   private boolean releasing;
   private @Nullable List<Runnable> lossActions;
 
-  private HeldLease(Engine engine, Bid bid, Terms terms, long token, Moment since) {
+  private HeldLease(Engine engine, Bid bid, long token, Moment since) {
     this.engine = engine;
     this.bid = bid;
     this.token = token;
-    clock = new LeaseClock(engine.ttlNanos, since, terms.atMost(), engine.time.now());
-    alarm = engine.time.alarm(this::tick);
+    renewal = engine.renewalFor(bid, since);
+    alarm = engine.time.alarm(this::releaseIfOver);
     holds = new TimedHolds(engine, bid, token);
-    renewAt = clock.renewalDueAt();
+    latestEnd = since.nanos() + Patience.FOREVER;
   }
 
   static HeldLease start(Engine engine, Bid bid, Terms terms, long token, Moment since) {
-    HeldLease lease = new HeldLease(engine, bid, terms, token, since);
-    lease.arm();
+    HeldLease lease = new HeldLease(engine, bid, token, since);
+    lease.renewal.add(bid, lease);
+    lease.capFromNow(terms.atMost());
     bid.driveBy(lease);
     if (engine.isClosed()) {
       lease.shutDown();
@@ -89,28 +89,31 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       if (!heldAt(now)) {
         return 0;
       }
-      if (!clock.wallClockPassedDeadline(now)) {
-        return clock.deadline() - now.nanos();
+      if (!renewal.clock.wallClockPassedDeadline(now)) {
+        return deadline() - now.nanos();
       }
     }
     // Either the host was suspended or its clock was set. Only the store can tell which.
     engine.time.awaitDone(renew(), CONFIRM_NANOS);
     synchronized (this) {
       Moment now = engine.time.now();
-      if (clock.wallClockPassedDeadline(now)) {
+      if (renewal.clock.wallClockPassedDeadline(now)) {
         lose("the host was suspended or its clock jumped, and the store did not confirm it");
       }
-      return heldAt(now) ? clock.deadline() - now.nanos() : 0;
+      return heldAt(now) ? deadline() - now.nanos() : 0;
     }
+  }
+
+  private long deadline() {
+    long unlessRenewed = renewal.clock.deadline();
+    return latestEnd - unlessRenewed < 0 ? latestEnd : unlessRenewed;
   }
 
   /** Also makes a passed deadline final. Call it under the monitor. */
   private boolean heldAt(Moment now) {
-    if (now.nanos() - clock.deadline() >= 0 && lostBecause == null) {
-      lose(
-          clock.isCapped()
-              ? "its time to hold at most ran out"
-              : "it was not renewed in time: " + Failures.describe(lastFailure));
+    long deadline = deadline();
+    if (now.nanos() - deadline >= 0 && lostBecause == null) {
+      lose(deadline == latestEnd ? "its time to hold at most ran out" : renewal.whyItLapsed());
     }
     return lostBecause == null && !closed;
   }
@@ -120,6 +123,8 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       return;
     }
     lostBecause = reason;
+    endBy(deadline());
+    renewal.remove(bid);
     if (lossActions != null) {
       lossActions.forEach(engine.time::callBack);
       lossActions = null;
@@ -147,29 +152,21 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     engine.time.callBack(action);
   }
 
-  private void tick() {
-    boolean expired;
-    boolean held;
+  void releaseIfOver() {
+    boolean over;
     synchronized (this) {
       Moment now = engine.time.now();
-      held = heldAt(now);
-      expired = now.nanos() - clock.deadline() >= 0;
-      // A renewal that hangs on a dead connection must not keep the next from starting.
-      renewAt = now.nanos() + engine.ttlNanos / 6;
+      over = !heldAt(now) && now.nanos() - deadline() >= 0;
     }
-    if (expired) {
+    if (over) {
       release();
-    } else if (held) {
-      wake();
     }
-    // Last, so that a renewal that is answered at once sets the alarm only once.
-    arm();
   }
 
-  private synchronized void arm() {
+  private void endBy(long nanos) {
+    latestEnd = nanos;
     if (!releasing) {
-      long deadline = clock.deadline();
-      alarm.setAt(lostBecause == null && renewAt - deadline < 0 ? renewAt : deadline);
+      alarm.setAt(nanos);
     }
   }
 
@@ -189,37 +186,18 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     Futures.<Optional<Moment>>whenDone(
         engine.store.renew(bid, token),
         since -> {
-          since.ifPresentOrElse(this::renewed, this::denied);
+          since.ifPresentOrElse(renewal::succeeded, this::denied);
           done.complete(true);
         },
         failure -> {
-          renewalFailed(failure);
+          renewal.failed(failure);
           done.complete(false);
         });
     return done;
   }
 
-  private synchronized void renewed(Moment since) {
-    Moment now = engine.time.now();
-    if (heldAt(now)) {
-      clock.renewed(since);
-      failedRenewals = 0;
-      lastFailure = null;
-      renewAt = now.nanos() + Math.max(clock.renewalDueAt() - now.nanos(), LEAST_RENEWAL_GAP);
-      arm();
-    }
-  }
-
   private void denied() {
     lose("it was evicted, or the store no longer has it");
-  }
-
-  private synchronized void renewalFailed(Throwable failure) {
-    lastFailure = failure;
-    long pause =
-        Math.min(Backoff.pauseNanos(engine.time.random(), failedRenewals++), engine.ttlNanos / 20);
-    renewAt = engine.time.nanoTime() + pause;
-    arm();
   }
 
   @Override
@@ -237,10 +215,11 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
     }
   }
 
-  /** For a part of a set of locks, whose cap runs from when the set is whole. */
-  synchronized void capFromNow(Duration atMost) {
-    clock.capAfter(atMost, engine.time.now());
-    arm();
+  /** Takes null for no cap. That of a set of locks runs from when the set is whole. */
+  synchronized void capFromNow(@Nullable Duration atMost) {
+    if (atMost != null && lostBecause == null) {
+      endBy(engine.time.nanoTime() + Patience.nanos(atMost));
+    }
   }
 
   CompletableFuture<Boolean> storeHold(Duration time) {
@@ -311,6 +290,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
       }
       releasing = true;
       alarm.cancel();
+      renewal.remove(bid);
     }
     holds.afterLast(() -> engine.release(bid));
   }

@@ -1,7 +1,6 @@
 package dev.locksmith.engine;
 
 import dev.locksmith.LockUnavailableException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -100,10 +99,7 @@ final class SetAcquisition implements Pending {
   }
 
   private void complete(SetLease set, List<HeldLease> leases) {
-    Duration atMost = terms.atMost();
-    if (atMost != null) {
-      leases.forEach(lease -> lease.capFromNow(atMost));
-    }
+    leases.forEach(lease -> lease.capFromNow(terms.atMost()));
     List<CompletableFuture<Boolean>> holds =
         terms.atLeast().isZero()
             ? List.of()

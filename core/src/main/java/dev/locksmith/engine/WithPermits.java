@@ -27,6 +27,11 @@ record WithPermits(AsyncStore store, Timeline time) implements AsyncStore {
   }
 
   @Override
+  public Object sessionOf(Claim claim) {
+    return store.sessionOf(asStored(claim));
+  }
+
+  @Override
   public CompletableFuture<Boolean> hold(Claim claim, long token, Duration hold) {
     return store.hold(asStored(claim), token, hold);
   }

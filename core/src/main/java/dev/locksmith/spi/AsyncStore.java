@@ -24,6 +24,15 @@ public non-sealed interface AsyncStore extends Store {
    */
   CompletableFuture<Optional<Moment>> renew(Claim claim, long token);
 
+  /**
+   * Returns what the claim's grant lives on, by default the claim itself. Grants with equal
+   * sessions share one ttl, which a grant or renewal of any of them restarts. The engine renews
+   * only one of them, so the store must call {@link Claim#wake} on each that it loses.
+   */
+  default Object sessionOf(Claim claim) {
+    return claim;
+  }
+
   /** See {@link BlockingStore#hold}. */
   CompletableFuture<Boolean> hold(Claim claim, long token, Duration time);
 

@@ -16,23 +16,20 @@ class LeaseClockTest {
   @Property(seed = "1")
   void theDeadlineComesBeforeTheStoresAndAfterTwoRenewalsAreDue(
       @ForAll long sent, @ForAll @LongRange(min = SECOND, max = 60 * SECOND) long ttl) {
-    LeaseClock clock =
-        new LeaseClock(ttl, new Moment(sent, 0), null, new Moment(sent + ttl / 4, 0));
+    LeaseClock clock = new LeaseClock(ttl, new Moment(sent, 0));
     assertThat(clock.deadline() - sent).isBetween(ttl * 2 / 3, ttl * 99 / 100);
     assertThat(clock.renewalDueAt() - sent).isEqualTo(ttl / 3);
-    assertThat(clock.isCapped()).isFalse();
   }
 
   @Property(seed = "1")
-  void anOlderAnswerChangesNothingAndNoRenewalPassesTheCap(@ForAll long start) {
-    Moment granted = new Moment(start, 0);
-    LeaseClock clock = new LeaseClock(10 * SECOND, granted, Duration.ofSeconds(15), granted);
-    clock.renewed(new Moment(start + 4 * SECOND, 0));
+  void anOlderAnswerChangesNothingAndALateOneIsRefused(@ForAll long start) {
+    LeaseClock clock = new LeaseClock(10 * SECOND, new Moment(start, 0));
+    assertThat(clock.renewed(new Moment(start + 4 * SECOND, 0), start + 5 * SECOND)).isTrue();
     long deadline = clock.deadline();
-    clock.renewed(new Moment(start + 3 * SECOND, 0));
+    assertThat(deadline - start).isGreaterThan(13 * SECOND);
+    assertThat(clock.renewed(new Moment(start + 3 * SECOND, 0), start + 5 * SECOND)).isTrue();
+    assertThat(clock.renewed(new Moment(start + 9 * SECOND, 0), deadline)).isFalse();
     assertThat(clock.deadline()).isEqualTo(deadline);
-    clock.renewed(new Moment(start + 9 * SECOND, 0));
-    assertThat(clock.deadline() - start).isEqualTo(15 * SECOND);
   }
 
   @Test

@@ -51,6 +51,10 @@ final class Session {
     tickets = new Tickets(transport, effects);
   }
 
+  Response.@Nullable Opened identity() {
+    return identity;
+  }
+
   boolean isOpen() {
     return identity != null;
   }

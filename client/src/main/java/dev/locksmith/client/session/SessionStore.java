@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -32,7 +33,7 @@ public final class SessionStore implements AsyncStore {
   /** The engine would renew a grant that is older than a third of the ttl at once. */
   private static final int FRESH_GRANT = 3;
 
-  /** Lets the leases of a session share heartbeats. */
+  /** Lets a renewal use a heartbeat that was sent anyway. */
   private static final int FRESH_RENEWAL = 6;
 
   private final Transport transport;
@@ -78,6 +79,7 @@ public final class SessionStore implements AsyncStore {
     } else if (granted) {
       session.afterHeartbeat(follower(later, () -> grantOr(again, ticket)), now);
     } else if (ticket.id == 0 || !willWait) {
+      ticket.session = session.identity();
       return session.tickets.ask(ticket, willWait, now.nanos());
     } else if (session.pulse.isUnansweredFor(now.nanos(), 0)
         || !session.wasRenewedWithin(FRESH_GRANT, now)) {
@@ -117,6 +119,11 @@ public final class SessionStore implements AsyncStore {
           session.afterHeartbeat(follower(later, outcome), now);
           return later;
         });
+  }
+
+  @Override
+  public Object sessionOf(Claim claim) {
+    return Objects.requireNonNull(Ticket.of(claim).session);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.locksmith.client.session;
 
+import dev.locksmith.protocol.Response;
 import dev.locksmith.protocol.Sharing;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Claim;
@@ -13,6 +14,9 @@ final class Ticket {
 
   /** Its number on the wire, or 0 while the server is not meant to know of it. */
   long id;
+
+  /** The session in which it was last asked for, and so the one that carries its grant. */
+  volatile Response.@Nullable Opened session;
 
   /** Positive once granted. */
   long token;

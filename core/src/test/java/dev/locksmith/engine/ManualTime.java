@@ -1,0 +1,82 @@
+package dev.locksmith.engine;
+
+import dev.locksmith.spi.Moment;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+
+/** Time that passes only when a test says so, with everything on the test's thread. */
+final class ManualTime implements Timeline {
+  private record Ring(long at, Runnable action) {}
+
+  private final Map<Alarm, Ring> rings = new LinkedHashMap<>();
+  private final Random random = new Random(1);
+  private long nanos;
+
+  void pass(Duration time) {
+    long end = nanos + time.toNanos();
+    while (true) {
+      var next =
+          rings.entrySet().stream()
+              .filter(ring -> ring.getValue().at() <= end)
+              .min(Comparator.comparingLong(ring -> ring.getValue().at()));
+      if (next.isEmpty()) {
+        nanos = end;
+        return;
+      }
+      Ring ring = rings.remove(next.get().getKey());
+      nanos = Math.max(nanos, ring.at());
+      ring.action().run();
+    }
+  }
+
+  /** Lets time pass as for a frozen process, whose alarms ring late. */
+  void freezeFor(Duration time) {
+    nanos += time.toNanos();
+  }
+
+  @Override
+  public Moment now() {
+    return new Moment(nanos, nanos / 1_000_000);
+  }
+
+  @Override
+  public long nanoTime() {
+    return nanos;
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return random;
+  }
+
+  @Override
+  public Alarm alarm(Runnable action) {
+    return new Alarm() {
+      @Override
+      public void setAt(long at) {
+        rings.put(this, new Ring(at, action));
+      }
+
+      @Override
+      public void cancel() {
+        rings.remove(this);
+      }
+    };
+  }
+
+  @Override
+  public void callBack(Runnable action) {
+    action.run();
+  }
+
+  @Override
+  public void awaitDone(CompletableFuture<?> future, long waitNanos) {}
+
+  @Override
+  public void stop() {}
+}
