@@ -99,7 +99,7 @@ final class ClassicClients {
       disconnect(session, limit);
       return;
     }
-    Ticket ticket = new Ticket(name, Sharing.EXCLUSIVE, leader.host.nanoTime());
+    Ticket ticket = new Ticket(name, Sharing.EXCLUSIVE, leader.eventAt);
     leader.grants.join(session, ++lastTicketId, ticket);
     leader.grants.enqueue(session, ticket, 0);
   }
@@ -140,10 +140,9 @@ final class ClassicClients {
     leader.grants.dropWaiters(session.tickets.toList());
   }
 
-  /** Call it before anything that could grant: the process may just have woken from a pause. */
   void closeIfUnconfirmed() {
     if (!clients.isEmpty()
-        && leader.host.nanoTime() - confirmedAt > SERVE_UNCONFIRMED
+        && leader.eventAt - confirmedAt > SERVE_UNCONFIRMED
         && !leader.host.isSoleMember()) {
       hangUpAll("this member can no longer confirm that it leads").forEach(this::keepLocksForATtl);
     }

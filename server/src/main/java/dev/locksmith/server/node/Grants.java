@@ -54,7 +54,7 @@ final class Grants implements LockTable.Arbiter<Ticket> {
       session.send(new Response.Denied(request.claim(), limit));
       return;
     }
-    Ticket added = new Ticket(request.name(), request.sharing(), leader.host.nanoTime());
+    Ticket added = new Ticket(request.name(), request.sharing(), leader.eventAt);
     added.willWait = request.willWait();
     join(session, request.claim(), added);
     enqueue(session, added, 0);
@@ -167,7 +167,7 @@ final class Grants implements LockTable.Arbiter<Ticket> {
     leave(session, ticket);
     if (ticket.isHolding()) {
       leader.observer.released(
-          ticket.name, session.logged.owner(), leader.host.nanoTime() - ticket.sinceNanos);
+          ticket.name, session.logged.owner(), leader.eventAt - ticket.sinceNanos);
     }
     if (!leader.holds.keeps(ticket)) {
       table.remove(ticket);
@@ -226,9 +226,9 @@ final class Grants implements LockTable.Arbiter<Ticket> {
   @Override
   public void granted(Ticket ticket) {
     Session session = Objects.requireNonNull(ticket.session);
-    long now = leader.host.nanoTime();
-    leader.observer.granted(ticket.name, session.logged.owner(), now - ticket.sinceNanos);
-    ticket.sinceNanos = now;
+    leader.observer.granted(
+        ticket.name, session.logged.owner(), leader.eventAt - ticket.sinceNanos);
+    ticket.sinceNanos = leader.eventAt;
     waiting--;
     session.waiting--;
     leases++;

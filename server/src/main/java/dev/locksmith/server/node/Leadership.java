@@ -24,6 +24,9 @@ final class Leadership {
   final Listings listings;
   final ClassicClients classicClients;
 
+  /** When the event in hand began. Grants are dated by it, which saves readings of the clock. */
+  long eventAt;
+
   @SuppressWarnings("NullAway") // Each part reads only the fields that are set before it.
   Leadership(Host host, LogState log, Limits limits, Observer observer) {
     this.host = host;
@@ -39,6 +42,13 @@ final class Leadership {
     listings = new Listings(this);
     classicClients = new ClassicClients(this);
     log.holds().forEach(holds::restore);
+  }
+
+  /** Call it before each event: the process may just have woken from a pause. */
+  Leadership atEvent() {
+    eventAt = host.nanoTime();
+    classicClients.closeIfUnconfirmed();
+    return this;
   }
 
   void admit(Connection connection) {
@@ -71,12 +81,14 @@ final class Leadership {
       receivedAnyTime(from, request);
     }
     if (proposals.backlog() > backlog) {
-      slowDownIfFlooding(from);
+      slowDownIfFlooding(from, backlog);
     }
   }
 
-  private void slowDownIfFlooding(Connection from) {
-    if (++from.callsInLog == MOST_CALLS_PER_COMMIT) {
+  private void slowDownIfFlooding(Connection from, int earlierBacklog) {
+    // It cannot have more waiting than all clients together.
+    from.callsInLog = Math.min(from.callsInLog, earlierBacklog) + 1;
+    if (from.callsInLog == MOST_CALLS_PER_COMMIT) {
       from.link.setReading(false);
       proposals.afterEarlierChanges(
           () -> {

@@ -85,7 +85,7 @@ public final class Node {
         lead();
       }
     } else if (leadership != null) {
-      serving(leadership).committed(endedHolds);
+      leadership.atEvent().committed(endedHolds);
     }
   }
 
@@ -100,7 +100,7 @@ public final class Node {
 
   public void tick() {
     if (leadership != null) {
-      serving(leadership).tick();
+      leadership.atEvent().tick();
       return;
     }
     if (elected && proposedNonce == null) {
@@ -129,7 +129,7 @@ public final class Node {
       return;
     }
     if (leadership != null && from.admitted) {
-      serving(leadership).received(from, request);
+      leadership.atEvent().received(from, request);
     } else {
       from.refuse(true, "a message came before the greeting");
     }
@@ -137,7 +137,7 @@ public final class Node {
 
   public void received(Connection from, ServerMessage message) {
     if (leadership != null) {
-      ClassicClients classicClients = serving(leadership).classicClients;
+      ClassicClients classicClients = leadership.atEvent().classicClients;
       if (from.session != null) {
         classicClients.received(from.session, message);
       }
@@ -154,7 +154,7 @@ public final class Node {
   public void closed(Connection connection) {
     connection.closed = true;
     if (connections.remove(connection) && leadership != null) {
-      serving(leadership).closed(connection);
+      leadership.atEvent().closed(connection);
     }
   }
 
@@ -166,7 +166,7 @@ public final class Node {
       then.run();
       return;
     }
-    current.classicClients.closeAll();
+    current.atEvent().classicClients.closeAll();
     // Twice, because closing the classic clients proposes an entry only after a first commit.
     current.proposals.afterEarlierChanges(() -> current.proposals.afterEarlierChanges(then));
   }
@@ -183,11 +183,6 @@ public final class Node {
   }
 
   @Nullable Leadership leadership() {
-    return leadership;
-  }
-
-  private static Leadership serving(Leadership leadership) {
-    leadership.classicClients.closeIfUnconfirmed();
     return leadership;
   }
 
@@ -227,7 +222,7 @@ public final class Node {
     if (retiring && connection.classic) {
       connection.close("the server is stopping");
     } else if (leadership != null) {
-      serving(leadership).admit(connection);
+      leadership.atEvent().admit(connection);
     } else if (!starting && !elected) {
       connections.remove(connection);
       if (connection.classic) {

@@ -75,7 +75,7 @@ final class Reassertion {
   }
 
   private Ticket newTicket(Request.Reassert claim) {
-    long since = leader.host.nanoTime() - TimeUnit.MILLISECONDS.toNanos(claim.ageMillis());
+    long since = leader.eventAt - TimeUnit.MILLISECONDS.toNanos(claim.ageMillis());
     return new Ticket(claim.name(), claim.sharing(), since);
   }
 }
