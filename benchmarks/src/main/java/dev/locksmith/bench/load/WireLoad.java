@@ -23,7 +23,7 @@ final class WireLoad implements Load {
   private final InetSocketAddress server;
   private final Function<String, Exchange> acquire;
   private final Function<String, Exchange> release;
-  private int names;
+  private final List<Caller> callers = new ArrayList<>();
 
   WireLoad(String port, Function<String, Exchange> acquire, Function<String, Exchange> release) {
     server = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port));
@@ -33,10 +33,13 @@ final class WireLoad implements Load {
 
   @Override
   public Sample run(Shape shape, Duration time) throws IOException {
-    List<Caller> callers = new ArrayList<>();
+    while (callers.size() < shape.callers) {
+      callers.add(connect(Worker.lockName(Integer.toString(callers.size()))));
+    }
     try (Selector selector = Selector.open()) {
-      for (int i = 0; i < shape.callers; i++) {
-        callers.add(connect(selector));
+      for (Caller caller : callers) {
+        caller.latencies.reset();
+        caller.channel.register(selector, SelectionKey.OP_READ, caller);
       }
       long start = System.nanoTime();
       for (Caller caller : callers) {
@@ -45,21 +48,15 @@ final class WireLoad implements Load {
       drive(selector, start + time.toNanos());
       long nanos = System.nanoTime() - start;
       return Sample.of(callers.stream().map(caller -> caller.latencies).toList(), nanos);
-    } finally {
-      for (Caller caller : callers) {
-        caller.channel.close();
-      }
     }
   }
 
-  private Caller connect(Selector selector) throws IOException {
-    String name = Worker.lockName(Integer.toString(names++));
+  private Caller connect(String name) throws IOException {
     SocketChannel channel = SocketChannel.open(server);
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     acquire.apply(name).perform(channel.socket());
-    Caller caller = new Caller(channel, release.apply(name).then(acquire.apply(name)));
-    channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, caller);
-    return caller;
+    channel.configureBlocking(false);
+    return new Caller(channel, release.apply(name).then(acquire.apply(name)));
   }
 
   private static void drive(Selector selector, long end) throws IOException {
