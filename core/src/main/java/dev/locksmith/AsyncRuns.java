@@ -1,8 +1,9 @@
 package dev.locksmith;
 
+import dev.locksmith.spi.Causes;
+import dev.locksmith.spi.Daemons;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -11,12 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs bodies that end later, for the recipes. */
 final class AsyncRuns {
   /** For calls that wait for the store, which must not happen on the body's own threads. */
-  static final Executor THREADS =
-      task -> {
-        Thread thread = new Thread(task, "locksmith-recipe");
-        thread.setDaemon(true);
-        thread.start();
-      };
+  static final Executor THREADS = task -> Daemons.start("recipe", task);
 
   /** What to do with a lease once its body has ended. It throws if the lease was lost. */
   interface Ending {
@@ -37,11 +33,6 @@ final class AsyncRuns {
             .whenCompleteAsync((value, failure) -> end(value, failure, ending, result), THREADS);
   }
 
-  static Throwable unwrapped(Throwable failure) {
-    Throwable cause = failure.getCause();
-    return failure instanceof CompletionException && cause != null ? cause : failure;
-  }
-
   private static <T> void end(
       @Nullable T value,
       @Nullable Throwable failure,
@@ -51,13 +42,13 @@ final class AsyncRuns {
       ending.settle(failure != null);
     } catch (RuntimeException lost) {
       if (failure != null) {
-        lost.addSuppressed(unwrapped(failure));
+        lost.addSuppressed(Causes.unwrapped(failure));
       }
       result.completeExceptionally(lost);
       return;
     }
     if (failure != null) {
-      result.completeExceptionally(unwrapped(failure));
+      result.completeExceptionally(Causes.unwrapped(failure));
     } else if (value == null) {
       result.completeExceptionally(
           new NullPointerException(

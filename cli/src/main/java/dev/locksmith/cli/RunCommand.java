@@ -11,7 +11,7 @@ import dev.locksmith.cli.program.LockNames;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.program.Syntax.Option;
-import dev.locksmith.cli.program.Text;
+import dev.locksmith.spi.Text;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;

@@ -1,6 +1,6 @@
 package dev.locksmith.cli;
 
-import dev.locksmith.cli.program.Text;
+import dev.locksmith.spi.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

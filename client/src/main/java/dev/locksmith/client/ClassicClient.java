@@ -5,6 +5,7 @@ import dev.locksmith.client.net.FrameReader;
 import dev.locksmith.protocol.ClientMessage;
 import dev.locksmith.protocol.ServerMessage;
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Daemons;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -130,10 +131,7 @@ public final class ClassicClient implements Closeable {
         ClassicClient client = new ClassicClient(dial.keep(), out);
         Consumer<String> acquired = onAcquired;
         Runnable disconnected = onDisconnected;
-        Thread listener =
-            new Thread(() -> client.listen(reader, acquired, disconnected), "locksmith-classic");
-        listener.setDaemon(true);
-        listener.start();
+        Daemons.start("classic", () -> client.listen(reader, acquired, disconnected));
         return client;
       }
     }

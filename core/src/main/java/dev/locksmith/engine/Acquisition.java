@@ -3,6 +3,7 @@ package dev.locksmith.engine;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -248,7 +249,7 @@ final class Acquisition implements Pending, Bid.Driver {
           .log(
               System.Logger.Level.WARNING,
               "still waiting for lock {0}: {1}",
-              Labels.quoted(terms.name()),
+              Text.quoted(terms.name()),
               Failures.describe(failure));
     }
     askAgain(nextBackoff(), failure);

@@ -1,5 +1,6 @@
 package dev.locksmith.engine;
 
+import dev.locksmith.spi.Daemons;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +18,12 @@ final class Alarms {
    */
   private final TreeMap<Long, Alarm> pending = new TreeMap<>((a, b) -> Long.signum(a - b));
 
-  private final Thread thread = new Thread(this::ringAll, "locksmith-timer");
+  private final Thread thread = Daemons.create("timer", this::ringAll);
   private long wakeAt = System.nanoTime();
   private volatile boolean stopped;
 
   void start() {
-    thread.setDaemon(true);
+
     thread.start();
   }
 

@@ -27,10 +27,10 @@ final class BlockingSteps implements AsyncStore {
   }
 
   private final BlockingStore store;
-  private final Workers asking = new Workers("locksmith-acquire", MOST_THREADS);
+  private final Workers asking = new Workers("acquire", MOST_THREADS);
 
   /** Apart, so that a crowd of waiters cannot starve the holders. */
-  private final Workers keeping = new Workers("locksmith-renew", MOST_THREADS);
+  private final Workers keeping = new Workers("renew", MOST_THREADS);
 
   private final Watches watches;
 
@@ -118,7 +118,7 @@ final class BlockingSteps implements AsyncStore {
   @Override
   public void close() {
     // Some drivers wait for a dead store as they close, and the caller must not.
-    Workers closing = new Workers("locksmith-close", 1);
+    Workers closing = new Workers("close", 1);
     Futures.awaitDone(CompletableFuture.runAsync(store::close, closing), Patience.RELEASE);
     closing.stop();
     asking.interruptAll();

@@ -5,6 +5,8 @@ import dev.locksmith.Election;
 import dev.locksmith.ElectionListener;
 import dev.locksmith.Lease;
 import dev.locksmith.LockLostException;
+import dev.locksmith.spi.Daemons;
+import dev.locksmith.spi.Text;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Flow;
@@ -22,7 +24,7 @@ final class Campaign implements Election {
   private final DistributedLock lock;
   private final ElectionListener listener;
   private final ElectionEvents events = new ElectionEvents();
-  private final Thread thread = daemon(this::stand);
+  private final Thread thread = Daemons.create("election", this::stand);
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final Semaphore nudges = new Semaphore(0);
   private volatile boolean closed;
@@ -113,7 +115,8 @@ final class Campaign implements Election {
     AtomicBoolean failed = new AtomicBoolean();
     CompletableFuture<Boolean> started = new CompletableFuture<>();
     Thread starting =
-        daemon(
+        Daemons.create(
+            "election",
             () -> {
               try {
                 events.publish(Event.ACQUIRED);
@@ -178,13 +181,7 @@ final class Campaign implements Election {
     System.getLogger("dev.locksmith")
         .log(
             System.Logger.Level.WARNING,
-            "election " + Labels.quoted(lock.name()) + ": " + what,
+            "election " + Text.quoted(lock.name()) + ": " + what,
             cause);
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "locksmith-election");
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -2,9 +2,7 @@ package dev.locksmith.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.locksmith.spi.Text;
 
 /** The start of the names that the engine makes from a user's. Stored locks depend on its form. */
 final class DerivedNames {
@@ -16,15 +14,8 @@ final class DerivedNames {
   private DerivedNames() {}
 
   static String stem(String name) {
-    byte[] bytes = name.getBytes(UTF_8);
-    if (bytes.length <= LONGEST_STEM_BYTES) {
-      return name;
-    }
-    try {
-      String hash = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-      return name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS)) + "~" + hash;
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return name.getBytes(UTF_8).length <= LONGEST_STEM_BYTES
+        ? name
+        : name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS)) + "~" + Text.sha256(name);
   }
 }

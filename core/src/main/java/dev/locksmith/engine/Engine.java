@@ -11,6 +11,7 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.AsyncStore;
 import dev.locksmith.spi.Moment;
 import dev.locksmith.spi.Sharing;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -70,11 +71,7 @@ final class Engine implements Locks {
   public DistributedLock lockAll(Collection<String> names) {
     // Everyone takes them in this one order, so nobody waits in a circle.
     List<String> ordered =
-        names.stream()
-            .map(name -> Labels.checked("a lock name", name))
-            .distinct()
-            .sorted()
-            .toList();
+        names.stream().map(name -> Text.checked("a lock name", name)).distinct().sorted().toList();
     if (ordered.isEmpty() || ordered.size() > MOST_NAMES) {
       throw new IllegalArgumentException("lockAll takes 1 to 1,000 names");
     }
@@ -83,7 +80,7 @@ final class Engine implements Locks {
 
   private DistributedLock named(String name, Sharing sharing) {
     return new NamedLock(
-        this, List.of(Labels.checked("a lock name", name)), Terms.plain(name, sharing));
+        this, List.of(Text.checked("a lock name", name)), Terms.plain(name, sharing));
   }
 
   @Override
@@ -123,7 +120,7 @@ final class Engine implements Locks {
 
   @Override
   public boolean evict(String name) throws InterruptedException {
-    return new Eviction(this).evict(Labels.checked("a lock name", name));
+    return new Eviction(this).evict(Text.checked("a lock name", name));
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.locksmith.spi.StoreOpener;
 import dev.locksmith.spi.StoreProvider;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +50,13 @@ public final class EngineBuilder implements Locks.Builder {
 
   @Override
   public Locks.Builder owner(String owner) {
-    this.owner = Labels.checked("an owner", owner);
+    this.owner = Text.checked("an owner", owner);
     return this;
   }
 
   @Override
   public Locks build() {
-    Store store = open(new StoreSettings(ttl, owner != null ? owner : Labels.thisProcess()));
+    Store store = open(new StoreSettings(ttl, owner != null ? owner : ThisProcess.label()));
     return new Engine(
         store instanceof BlockingStore blocking ? new BlockingSteps(blocking) : (AsyncStore) store,
         new RealTime());

@@ -2,6 +2,7 @@ package dev.locksmith.engine;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
+import dev.locksmith.spi.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +43,7 @@ final class Eviction {
     if (unlisted != null) {
       throw new LockUnavailableException(
           "lock %s is evicted, but a period's claim or another of its holders may stand: %s"
-              .formatted(Labels.quoted(name), unlisted.getMessage()),
+              .formatted(Text.quoted(name), unlisted.getMessage()),
           unlisted);
     }
     return !grants.isEmpty();
@@ -69,8 +70,7 @@ final class Eviction {
       revoke(name, token);
     }
     throw new LockUnavailableException(
-        "lock " + Labels.quoted(name) + " is still taken: its holder does not honour eviction",
-        null);
+        "lock " + Text.quoted(name) + " is still taken: its holder does not honour eviction", null);
   }
 
   private Optional<LockInfo> find(String name) throws InterruptedException {

@@ -2,6 +2,7 @@ package dev.locksmith.engine;
 
 import dev.locksmith.LockLostException;
 import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -133,7 +134,7 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
 
   private synchronized LockLostException lost() {
     String fate = lostBecause == null ? "was released" : "was lost: " + lostBecause;
-    return new LockLostException("lock " + Labels.quoted(name()) + " " + fate, null);
+    return new LockLostException("lock " + Text.quoted(name()) + " " + fate, null);
   }
 
   @Override
@@ -297,6 +298,6 @@ final class HeldLease implements Pending.Grant, Bid.Driver {
 
   @Override
   public String toString() {
-    return "Lease[" + Labels.quoted(name()) + ", token " + token + "]";
+    return "Lease[" + Text.quoted(name()) + ", token " + token + "]";
   }
 }

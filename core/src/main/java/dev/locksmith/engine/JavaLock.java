@@ -2,6 +2,7 @@ package dev.locksmith.engine;
 
 import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -73,7 +74,7 @@ final class JavaLock implements Lock {
     Entries mine = entries.get(me());
     if (mine == null) {
       throw new IllegalMonitorStateException(
-          "this thread does not hold lock " + Labels.quoted(lock.name()));
+          "this thread does not hold lock " + Text.quoted(lock.name()));
     }
     if (--mine.count == 0) {
       entries.remove(me());

@@ -4,6 +4,7 @@ import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.LockedTask;
+import dev.locksmith.spi.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -164,6 +165,6 @@ final class NamedLock implements DistributedLock {
 
   @Override
   public String toString() {
-    return "DistributedLock[" + Labels.quoted(name()) + "]";
+    return "DistributedLock[" + Text.quoted(name()) + "]";
   }
 }

@@ -2,11 +2,9 @@ package dev.locksmith.engine;
 
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.spi.Sharing;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +25,8 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
   private final Bid call;
 
   private final Timeline.Alarm alarm;
-  private volatile @Nullable Acquisition part;
+  private final Parts parts;
+
   private volatile @Nullable String takenClaim;
   private boolean asleep;
 
@@ -40,6 +39,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
     this.untilGranted = untilGranted;
     call = new Bid(terms.name(), terms.sharing());
     alarm = engine.time.alarm(this::wake);
+    parts = new Parts(engine, result);
   }
 
   /** With {@code untilGranted}, a period that is taken makes it wait for the next. */
@@ -72,10 +72,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
   @Override
   public void shutDown() {
     result.completeExceptionally(Engine.closedMeanwhile());
-    Acquisition current = part;
-    if (current != null) {
-      current.shutDown();
-    }
+    parts.shutDown();
     endIfAsleep();
   }
 
@@ -99,7 +96,7 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
       end(null);
       return;
     }
-    run(
+    parts.run(
         terms,
         waitNanos,
         lock -> {
@@ -111,14 +108,14 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
   }
 
   private void claim(HeldLease lock, String name) {
-    run(
+    parts.run(
         Terms.plain(name, Sharing.EXCLUSIVE).holdingAtLeast(periods.claimHold()),
         0,
         claim -> handOut(new PeriodLease(lock, claim)),
         failure -> {
           takenClaim = failure == null ? name : null;
           // In this order, or the next holder could meet a claim that is about to be undone.
-          Futures.whenDone(Objects.requireNonNull(part).abandon(), lock::undo);
+          Futures.whenDone(parts.abandon(), lock::undo);
           endAfter(lock.retired(), failure);
         });
   }
@@ -132,28 +129,6 @@ final class PeriodAcquisition implements Pending, Bid.Driver {
           lease.retired(),
           new LockUnavailableException("the lock was lost before its period was claimed", null));
     }
-  }
-
-  /** Runs one part. If it brings no lease, {@code otherwise} gets its failure, or null for busy. */
-  private void run(
-      Terms what, long wait, Consumer<HeldLease> granted, Consumer<@Nullable Throwable> otherwise) {
-    Acquisition next;
-    try {
-      next = Acquisition.start(engine, what, wait);
-    } catch (IllegalStateException closed) {
-      otherwise.accept(Engine.closedMeanwhile());
-      return;
-    }
-    part = next;
-    if (result.isDone()) {
-      next.shutDown();
-    }
-    Futures.<Optional<HeldLease>>whenDone(
-        next.result(),
-        lease ->
-            engine.time.callBack(
-                () -> lease.ifPresentOrElse(granted, () -> otherwise.accept(null))),
-        otherwise);
   }
 
   /** Lets the store take a release first, so that the caller's next attempt does not meet it. */

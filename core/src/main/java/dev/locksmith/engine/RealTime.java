@@ -11,7 +11,7 @@ final class RealTime implements Timeline {
   private static final int MOST_CALLBACK_THREADS = 256;
 
   private final Alarms alarms = new Alarms();
-  private final Workers callbacks = new Workers("locksmith-callback", MOST_CALLBACK_THREADS);
+  private final Workers callbacks = new Workers("callback", MOST_CALLBACK_THREADS);
 
   RealTime() {
     alarms.start();

@@ -19,12 +19,13 @@ final class SetAcquisition implements Pending {
   private final Terms terms;
   private final long waitEndsAt;
   private final List<HeldLease> held = new ArrayList<>();
-  private volatile @Nullable Acquisition part;
+  private final Parts parts;
 
   private SetAcquisition(Engine engine, List<String> names, Terms terms, long waitNanos) {
     this.engine = engine;
     this.names = names;
     this.terms = terms;
+    parts = new Parts(engine, result);
     waitEndsAt = engine.time.nanoTime() + waitNanos;
   }
 
@@ -43,55 +44,34 @@ final class SetAcquisition implements Pending {
   @Override
   public CompletableFuture<?> abandon() {
     shutDown();
-    Acquisition current = part;
-    return CompletableFuture.allOf(
-        giveBack(), current == null ? CompletableFuture.allOf() : current.abandon());
+    return CompletableFuture.allOf(giveBack(), parts.abandon());
   }
 
   @Override
   public void shutDown() {
     if (result.completeExceptionally(Engine.closedMeanwhile())) {
       var unused = giveBack();
-      Acquisition current = part;
-      if (current != null) {
-        current.shutDown();
-      }
+      parts.shutDown();
     }
   }
 
   private void takeNext() {
-    Acquisition next;
-    try {
-      long waitNanos = Math.max(0, waitEndsAt - engine.time.nanoTime());
-      next =
-          Acquisition.start(
-              engine, Terms.plain(names.get(leases().size()), terms.sharing()), waitNanos);
-    } catch (IllegalStateException closed) {
-      shutDown();
-      return;
-    }
-    part = next;
-    if (result.isDone()) {
-      next.shutDown();
-    }
-    // On another thread, or a thousand instant grants would nest a thousand deep.
-    Futures.<Optional<HeldLease>>whenDone(
-        next.result(),
-        lease -> engine.time.callBack(() -> lease.ifPresentOrElse(this::took, () -> end(null))),
-        this::end);
+    long waitNanos = Math.max(0, waitEndsAt - engine.time.nanoTime());
+    parts.run(Terms.plain(names.get(count()), terms.sharing()), waitNanos, this::took, this::end);
   }
 
   private void took(HeldLease lease) {
+    List<HeldLease> all;
     synchronized (this) {
       held.add(lease);
+      all = held.size() == names.size() ? List.copyOf(held) : null;
     }
-    List<HeldLease> leases = leases();
     if (result.isDone()) {
       var unused = giveBack();
-    } else if (leases.size() < names.size()) {
+    } else if (all == null) {
       takeNext();
-    } else if (leases.stream().allMatch(HeldLease::isHeld)) {
-      complete(new SetLease(engine.time, terms.name(), leases), leases);
+    } else if (all.stream().allMatch(HeldLease::isHeld)) {
+      complete(new SetLease(engine.time, terms.name(), all), all);
     } else {
       // One lapsed during the wait for another. Starting again keeps to the order.
       afterGivingBack(this::takeNext);
@@ -137,14 +117,14 @@ final class SetAcquisition implements Pending {
   private CompletableFuture<?> giveBack() {
     SetLease given;
     synchronized (this) {
-      given = new SetLease(engine.time, terms.name(), leases());
+      given = new SetLease(engine.time, terms.name(), List.copyOf(held));
       held.clear();
     }
     given.undo();
     return given.retired();
   }
 
-  private synchronized List<HeldLease> leases() {
-    return List.copyOf(held);
+  private synchronized int count() {
+    return held.size();
   }
 }

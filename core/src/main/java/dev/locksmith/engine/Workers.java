@@ -1,5 +1,6 @@
 package dev.locksmith.engine;
 
+import dev.locksmith.spi.Daemons;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -12,7 +13,7 @@ final class Workers implements Executor {
 
   private final ThreadPoolExecutor pool;
 
-  Workers(String threadName, int mostThreads) {
+  Workers(String purpose, int mostThreads) {
     HandOffFirst queue = new HandOffFirst();
     pool =
         new ThreadPoolExecutor(
@@ -21,11 +22,7 @@ final class Workers implements Executor {
             IDLE_SECONDS,
             TimeUnit.SECONDS,
             queue,
-            task -> {
-              Thread thread = new Thread(task, threadName);
-              thread.setDaemon(true);
-              return thread;
-            },
+            task -> Daemons.create(purpose, task),
             (task, full) -> {
               if (full.isShutdown()) {
                 throw new RejectedExecutionException("Locks is closed");

@@ -1,6 +1,7 @@
 package dev.locksmith.file;
 
 import dev.locksmith.file.RecordFolder.Seen;
+import dev.locksmith.spi.Daemons;
 import dev.locksmith.spi.StoreException;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -34,8 +35,7 @@ final class Pruner {
     HostTime now = clock.get();
     if (sweeper == null || (!sweeper.isAlive() && now.millis() >= nextSweepAt)) {
       nextSweepAt = now.after(PAUSE);
-      sweeper = new Thread(this::sweep, "locksmith-prune");
-      sweeper.setDaemon(true);
+      sweeper = Daemons.create("prune", this::sweep);
       sweeper.start();
     }
   }

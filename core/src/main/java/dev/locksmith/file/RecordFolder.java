@@ -1,17 +1,13 @@
 package dev.locksmith.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.Text;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -38,12 +34,7 @@ final class RecordFolder {
 
   /** A hash fits every name, whatever the file system makes of case, length and encoding. */
   static String nameFor(String lockName) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(lockName.getBytes(UTF_8));
-      return HexFormat.of().formatHex(hash);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Text.sha256(lockName);
   }
 
   @Nullable Seen read() throws IOException, StoreException {

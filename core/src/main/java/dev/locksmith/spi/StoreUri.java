@@ -3,6 +3,7 @@ package dev.locksmith.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backend's URI, percent-decoded. Unlike {@link java.net.URI} it takes lists of hosts,
@@ -121,6 +123,11 @@ public final class StoreUri {
   public Optional<String> option(String name) {
     List<String> values = options(name);
     return values.isEmpty() ? Optional.empty() : Optional.of(values.get(values.size() - 1));
+  }
+
+  /** Returns the file that an option names, or null without that option. */
+  public @Nullable Path file(String name) {
+    return option(name).map(Path::of).orElse(null);
   }
 
   /** Returns all values of an option that may be repeated. */

@@ -3,6 +3,7 @@ package dev.locksmith.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.locksmith.spi.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -61,7 +62,7 @@ class PeriodsTest {
     Periods longestLabel =
         new Periods(Duration.parse("PT43799H59M59.999S"), Clock.systemUTC(), null);
     for (String stem = ""; stem.getBytes(UTF_8).length < 254; stem += letter) {
-      String claim = Labels.checked("a claim", longestLabel.currentClaim(stem + "a"));
+      String claim = Text.checked("a claim", longestLabel.currentClaim(stem + "a"));
       assertThat(Periods.isClaimOf(stem + "a", claim)).isTrue();
       assertThat(Periods.isClaimOf(stem + "b", claim)).isFalse();
     }

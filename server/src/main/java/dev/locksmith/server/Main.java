@@ -4,6 +4,7 @@ import dev.locksmith.server.config.ServerConfig;
 import dev.locksmith.server.telemetry.Activity;
 import dev.locksmith.server.telemetry.Logging;
 import dev.locksmith.server.telemetry.Metrics;
+import dev.locksmith.spi.Text;
 import io.netty.util.ResourceLeakDetector;
 import java.net.InetAddress;
 import java.util.List;
@@ -67,7 +68,7 @@ public final class Main {
   }
 
   private static void exit(int status, Exception cause) {
-    System.err.println("locksmith: " + Logging.printable(String.valueOf(cause.getMessage())));
+    System.err.println("locksmith: " + Text.printable(String.valueOf(cause.getMessage())));
     System.exit(status);
   }
 

@@ -4,7 +4,6 @@ import dev.locksmith.spi.Address;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.tls.PemTls;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -47,7 +46,7 @@ public record Endpoints(List<URI> roots, @Nullable SSLContext tls) {
     return new Endpoints(
         List.copyOf(roots),
         hasFiles
-            ? PemTls.context(file(uri, "ca_cert"), file(uri, "cert_cert"), file(uri, "cert_key"))
+            ? PemTls.context(uri.file("ca_cert"), uri.file("cert_cert"), uri.file("cert_key"))
             : null);
   }
 
@@ -65,9 +64,5 @@ public record Endpoints(List<URI> roots, @Nullable SSLContext tls) {
       throw new IllegalArgumentException("the URI names TLS files but asks for http: use https");
     }
     return protocol;
-  }
-
-  private static @Nullable Path file(StoreUri uri, String option) {
-    return uri.option(option).map(Path::of).orElse(null);
   }
 }

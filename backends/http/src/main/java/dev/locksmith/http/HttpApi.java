@@ -3,6 +3,7 @@ package dev.locksmith.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.locksmith.spi.BlockingStore.Watch;
+import dev.locksmith.spi.Causes;
 import dev.locksmith.spi.Store;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
@@ -187,7 +188,7 @@ public final class HttpApi implements AutoCloseable {
 
   private static StoreException failure(String server, ExecutionException failure) {
     String words = "the connection failed";
-    for (Throwable cause = failure.getCause(); cause != null; cause = cause.getCause()) {
+    for (Throwable cause : Causes.chain(Causes.unwrapped(failure))) {
       if (cause instanceof CertificateException) {
         return StoreException.refusal(
             "%s has a certificate that cannot be trusted (check ca_cert and the host name): %s"

@@ -1,6 +1,7 @@
 package dev.locksmith.jdbc;
 
 import dev.locksmith.Locks;
+import dev.locksmith.spi.Daemons;
 import dev.locksmith.spi.Store;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
@@ -45,9 +46,7 @@ public final class JdbcLocks {
     FutureTask<Store> opening =
         new FutureTask<>(
             () -> SqlStore.open("the database", connections, table, Releases.UNHEARD, settings));
-    Thread thread = new Thread(opening, "locksmith-connect");
-    thread.setDaemon(true);
-    thread.start();
+    Daemons.start("connect", opening);
     try {
       return opening.get(2 * StoreSettings.STEP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException e) {

@@ -84,7 +84,7 @@ final class MySqlConnector implements Connector {
               .formatted(uri.scheme()));
     }
     address = addresses.get(0);
-    socket = uri.option("unix_socket").map(Path::of).orElse(null);
+    socket = uri.file("unix_socket");
     product = uri.scheme().endsWith("mariadb") ? "MariaDB" : "MySQL";
 
     properties.setProperty("database", database);

@@ -1,6 +1,7 @@
 package dev.locksmith.jdbc;
 
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Daemons;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -30,9 +31,7 @@ final class PostgresListener implements Releases {
   public synchronized boolean listen() {
     if (!running && !ended && System.nanoTime() - startableAt >= 0) {
       running = true;
-      Thread thread = new Thread(this::run, "locksmith-listen");
-      thread.setDaemon(true);
-      thread.start();
+      Daemons.start("listen", this::run);
     }
     return listening != null;
   }

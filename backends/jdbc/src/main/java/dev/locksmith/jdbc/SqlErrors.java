@@ -1,5 +1,6 @@
 package dev.locksmith.jdbc;
 
+import dev.locksmith.spi.Causes;
 import dev.locksmith.spi.StoreException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -43,12 +44,8 @@ final class SqlErrors {
   }
 
   static boolean isRefusal(SQLException e) {
-    for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-      if (cause instanceof CertificateException) {
-        return true;
-      }
-    }
-    return (REFUSAL_CLASSES.stream().anyMatch(state(e)::startsWith)
+    return Causes.chain(e).stream().anyMatch(CertificateException.class::isInstance)
+        || (REFUSAL_CLASSES.stream().anyMatch(state(e)::startsWith)
             && !OVERLOAD_NUMBERS.contains(e.getErrorCode()))
         || REFUSAL_NUMBERS.contains(e.getErrorCode())
         || REFUSAL_TEXT.matcher(describe(e)).find();
@@ -61,10 +58,7 @@ final class SqlErrors {
 
   /** Gives one line, with the root cause where the driver's own words leave it out. */
   static String describe(SQLException e) {
-    Throwable root = e;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
+    Throwable root = Causes.root(e);
     String text = firstLine(e);
     return text.contains(firstLine(root)) ? text : text + " (" + firstLine(root) + ")";
   }

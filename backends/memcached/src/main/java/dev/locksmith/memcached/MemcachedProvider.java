@@ -7,7 +7,6 @@ import dev.locksmith.spi.StoreProvider;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.tls.PemTls;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -69,7 +68,7 @@ public final class MemcachedProvider implements StoreProvider {
 
   private static @Nullable SSLSocketFactory tls(StoreUri uri) {
     if (uri.flag("use_ssl", false)) {
-      return PemTls.context(file(uri, "ca_cert"), file(uri, "ssl_cert"), file(uri, "ssl_key"))
+      return PemTls.context(uri.file("ca_cert"), uri.file("ssl_cert"), uri.file("ssl_key"))
           .getSocketFactory();
     }
     for (String option : TLS_OPTIONS) {
@@ -79,9 +78,5 @@ public final class MemcachedProvider implements StoreProvider {
       }
     }
     return null;
-  }
-
-  private static @Nullable Path file(StoreUri uri, String option) {
-    return uri.option(option).map(Path::of).orElse(null);
   }
 }

@@ -1,7 +1,5 @@
 package dev.locksmith.memcached;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.locksmith.Finding;
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.Attempt;
@@ -9,11 +7,9 @@ import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -255,12 +251,7 @@ final class MemcachedStore implements BlockingStore {
 
   /** A key may have neither spaces nor more than 250 bytes, and a name may. */
   static String key(String name) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(name.getBytes(UTF_8));
-      return LOCK_PREFIX + HexFormat.of().formatHex(digest);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
-    }
+    return LOCK_PREFIX + Text.sha256(name);
   }
 
   private static boolean evicts(Map<String, String> setUp) {

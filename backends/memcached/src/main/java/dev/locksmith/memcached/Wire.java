@@ -2,6 +2,7 @@ package dev.locksmith.memcached;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.locksmith.spi.Sockets;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.io.BufferedInputStream;
@@ -13,8 +14,6 @@ import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSocketFactory;
 
 /** One connection in memcached's text protocol, for one thread at a time. */
@@ -43,11 +42,10 @@ final class Wire {
     Socket socket = plain;
     SSLSocketFactory tls = endpoint.tls();
     if (tls != null) {
-      SSLSocket secure = (SSLSocket) tls.createSocket(plain, host, port, true);
-      SSLParameters parameters = secure.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm(endpoint.verifyHostName() ? "HTTPS" : null);
-      secure.setSSLParameters(parameters);
-      socket = secure;
+      socket =
+          endpoint.verifyHostName()
+              ? Sockets.secure(plain, endpoint.address(), tls)
+              : tls.createSocket(plain, host, port, true);
     }
     in = new BufferedInputStream(socket.getInputStream());
     out = socket.getOutputStream();

@@ -5,6 +5,7 @@ import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.changestream.ChangeStreamDocument;
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Daemons;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,9 +52,7 @@ final class DeletionStream {
   synchronized boolean open() {
     if (state == State.IDLE && System.nanoTime() - stateSince >= REOPEN_PAUSE) {
       enter(State.OPENING);
-      Thread reader = new Thread(this::read, "locksmith-changes");
-      reader.setDaemon(true);
-      reader.start();
+      Daemons.start("changes", this::read);
     }
     return state == State.OPEN;
   }

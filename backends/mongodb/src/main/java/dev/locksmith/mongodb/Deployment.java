@@ -13,14 +13,13 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.connection.ServerDescription;
+import dev.locksmith.spi.Causes;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.security.cert.CertificateException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.bson.Document;
 
 /** A client, the place of the locks in it, and the wording of its failures. */
@@ -104,13 +103,12 @@ final class Deployment {
                 .findFirst()
                 .orElse(failure)
             : failure;
-    List<Throwable> chain = Stream.iterate(reason, Objects::nonNull, Throwable::getCause).toList();
-    Throwable root = chain.get(chain.size() - 1);
+    Throwable root = Causes.root(reason);
     String words =
         root instanceof MongoCommandException e ? e.getErrorMessage() : root.getMessage();
     String message =
         description + ": " + Objects.toString(words, root.toString()).replaceAll("\\R", " ");
-    return chain.stream().anyMatch(Deployment::isRefusal)
+    return Causes.chain(reason).stream().anyMatch(Deployment::isRefusal)
         ? StoreException.refusal(message, failure)
         : StoreException.outage(message, failure);
   }

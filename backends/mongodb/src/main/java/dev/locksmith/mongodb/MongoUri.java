@@ -9,21 +9,17 @@ import com.mongodb.MongoException;
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.MongoClients;
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Sockets;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.tls.PemTls;
-import java.net.InetAddress;
 import java.net.URLEncoder;
-import java.net.UnknownHostException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a URI into a client. The driver would skip options that it does not know, so we check. */
 final class MongoUri {
@@ -103,12 +99,14 @@ final class MongoUri {
       MongoClientSettings.Builder settings =
           MongoClientSettings.builder()
               .applicationName("locksmith")
-              .inetAddressResolver(MongoUri::resolveKeepingName)
+              .inetAddressResolver(Sockets::resolveKeepingName)
               .applyConnectionString(new ConnectionString(forDriver()))
               .applyToSocketSettings(socket -> socket.connectTimeout(timeout, MILLISECONDS));
       if (namesPemFiles()) {
         settings.applyToSslSettings(
-            tls -> tls.context(PemTls.context(file(CA), file(IDENTITY), null)));
+            tls ->
+                tls.context(
+                    PemTls.context(uri.file(spelling(CA)), uri.file(spelling(IDENTITY)), null)));
       }
       return Deployment.owned(MongoClients.create(settings.build()), namespace, hosts());
     } catch (MongoException e) {
@@ -141,15 +139,6 @@ final class MongoUri {
             uri.scheme(), credentials, hosts(), encode(namespace.getDatabaseName()), options);
   }
 
-  /** Else the driver checks the certificate of an IP address against what reverse DNS calls it. */
-  private static List<InetAddress> resolveKeepingName(String host) throws UnknownHostException {
-    List<InetAddress> named = new ArrayList<>();
-    for (InetAddress address : InetAddress.getAllByName(host)) {
-      named.add(InetAddress.getByAddress(host, address.getAddress()));
-    }
-    return named;
-  }
-
   private String hosts() {
     List<Address> addresses = uri.addresses(DEFAULT_PORT);
     if (uri.scheme().equals("mongodb")) {
@@ -163,10 +152,6 @@ final class MongoUri {
 
   private boolean namesPemFiles() {
     return spellings.containsKey(CA) || spellings.containsKey(IDENTITY);
-  }
-
-  private @Nullable Path file(String option) {
-    return uri.option(spelling(option)).map(Path::of).orElse(null);
   }
 
   private String spelling(String option) {

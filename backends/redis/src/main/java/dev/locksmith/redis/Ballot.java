@@ -1,12 +1,12 @@
 package dev.locksmith.redis;
 
+import dev.locksmith.spi.Causes;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -43,7 +43,7 @@ final class Ballot<T> {
         quorumAt = System.nanoTime();
       }
     } else {
-      Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+      Throwable cause = Causes.unwrapped(failure);
       failures.add(
           cause instanceof StoreException worded
               ? worded

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLParameters;
-import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.JedisClientConfig;
@@ -107,7 +106,7 @@ final class RedisUri {
 
   private Store redlock() throws StoreException {
     allow(List.of("nodes"));
-    Path file = file("nodes");
+    Path file = uri.file("nodes");
     // With only credentials before the path, the address that comes back is the default.
     boolean listsNodes = !uri.toString().matches("redlock:(//)?(/\\d*)?");
     require(
@@ -183,14 +182,11 @@ final class RedisUri {
           .ssl(true)
           .sslParameters(verifyHostName)
           .sslSocketFactory(
-              PemTls.context(file("ssl_ca_certs"), file("ssl_certfile"), file("ssl_keyfile"))
+              PemTls.context(
+                      uri.file("ssl_ca_certs"), uri.file("ssl_certfile"), uri.file("ssl_keyfile"))
                   .getSocketFactory());
     }
     return config;
-  }
-
-  private @Nullable Path file(String option) {
-    return uri.option(option).map(Path::of).orElse(null);
   }
 
   private static void require(boolean condition, String otherwise) {

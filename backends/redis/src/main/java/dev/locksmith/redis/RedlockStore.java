@@ -4,6 +4,7 @@ import dev.locksmith.Finding;
 import dev.locksmith.LockInfo;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Causes;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
@@ -158,8 +159,7 @@ final class RedlockStore implements BlockingStore {
       } catch (CompletionException e) {
         findings.add(
             Finding.caution(
-                "Redlock is one node short: "
-                    + (e.getCause() == null ? e : e.getCause()).getMessage(),
+                "Redlock is one node short: " + Causes.unwrapped(e).getMessage(),
                 "mend that node, since locks need %d of the %d".formatted(quorum, voters.size())));
       }
     }

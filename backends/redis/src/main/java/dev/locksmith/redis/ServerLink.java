@@ -1,6 +1,7 @@
 package dev.locksmith.redis;
 
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Daemons;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -35,9 +36,7 @@ final class ServerLink extends DirectLink {
       return open.send(new CommandArguments(command).addObjects((Object[]) arguments));
     }
     if (!isClosed() && !pipelineStarted.getAndSet(true)) {
-      Thread reader = new Thread(this::runPipeline, "locksmith-redis-replies");
-      reader.setDaemon(true);
-      reader.start();
+      Daemons.start("redis-replies", this::runPipeline);
     }
     return super.sendDirectly(command, arguments);
   }

@@ -1,5 +1,6 @@
 package dev.locksmith.redis;
 
+import dev.locksmith.spi.Daemons;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,7 +21,12 @@ final class StepThreads {
   private final AtomicInteger steps = new AtomicInteger();
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
-          1, MOST_THREADS, 30, TimeUnit.SECONDS, new WhileOneIsFree(), StepThreads::daemon);
+          1,
+          MOST_THREADS,
+          30,
+          TimeUnit.SECONDS,
+          new WhileOneIsFree(),
+          work -> Daemons.create("redlock", work));
 
   <T> CompletableFuture<T> runAfter(CompletableFuture<?> earlier, Supplier<T> step) {
     return earlier.handleAsync(
@@ -47,12 +53,6 @@ final class StepThreads {
 
   void close() {
     pool.shutdownNow();
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "locksmith-redlock");
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** Refusing a task is what makes the pool grow. */

@@ -3,6 +3,7 @@ package dev.locksmith.redis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Daemons;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -65,10 +66,10 @@ final class Wakeups {
         return true;
       }
       listener = new Listener();
-      thread = new Thread(listener, "locksmith-redis-wakeups");
+      thread = Daemons.create("redis-wakeups", listener);
     }
     // Outside the monitor, since a start is slow on a loaded host and acquires pass through here.
-    thread.setDaemon(true);
+
     thread.start();
     return true;
   }

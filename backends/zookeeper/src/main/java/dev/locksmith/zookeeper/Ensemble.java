@@ -6,7 +6,6 @@ import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.tls.PemTls;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -92,9 +91,6 @@ final class Ensemble {
       throw new IllegalArgumentException(
           "certificates are always verified: replace verify_certs=false with ca=FILE");
     }
-    return PemTls.context(
-        uri.option("ca").map(Path::of).orElse(null),
-        uri.option("certfile").map(Path::of).orElse(null),
-        uri.option("keyfile").map(Path::of).orElse(null));
+    return PemTls.context(uri.file("ca"), uri.file("certfile"), uri.file("keyfile"));
   }
 }

@@ -1,9 +1,9 @@
 package dev.locksmith.zookeeper;
 
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Sockets;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.util.Collection;
 import java.util.List;
 import org.apache.zookeeper.client.HostProvider;
@@ -19,7 +19,7 @@ final class Hosts implements HostProvider {
             servers.stream()
                 .map(server -> InetSocketAddress.createUnresolved(server.host(), server.port()))
                 .toList(),
-            Hosts::resolveKeepingName);
+            host -> Sockets.resolveKeepingName(host).toArray(InetAddress[]::new));
   }
 
   /** Without the second's pause after each round: the client pauses up to one on every try. */
@@ -41,14 +41,5 @@ final class Hosts implements HostProvider {
   @Override
   public boolean updateServerList(Collection<InetSocketAddress> all, InetSocketAddress current) {
     return hosts.updateServerList(all, current);
-  }
-
-  /** Otherwise a certificate is checked against whatever name DNS gives for an address. */
-  private static InetAddress[] resolveKeepingName(String host) throws UnknownHostException {
-    InetAddress[] addresses = InetAddress.getAllByName(host);
-    for (int i = 0; i < addresses.length; i++) {
-      addresses[i] = InetAddress.getByAddress(host, addresses[i].getAddress());
-    }
-    return addresses;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Sockets;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.io.IOException;
@@ -15,8 +16,6 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
@@ -119,13 +118,7 @@ final class Sessions implements Handles {
       socket.connect(new InetSocketAddress(server.host(), server.port()), DIAGNOSIS_MILLIS);
       socket.setSoTimeout(DIAGNOSIS_MILLIS);
       if (tls != null) {
-        SSLSocket secure =
-            (SSLSocket)
-                tls.getSocketFactory().createSocket(socket, server.host(), server.port(), true);
-        SSLParameters parameters = secure.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        secure.setSSLParameters(parameters);
-        secure.startHandshake();
+        Sockets.secure(socket, server, tls.getSocketFactory());
       }
     }
   }

@@ -3,7 +3,7 @@ package dev.locksmith.cli.coolock;
 import dev.locksmith.Locks;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.LockNames;
-import dev.locksmith.cli.program.Text;
+import dev.locksmith.spi.Text;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

@@ -3,6 +3,7 @@ package dev.locksmith.cli.job;
 import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.OsStrings;
+import dev.locksmith.spi.Causes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +45,9 @@ final class JobProcess {
     try {
       return builder.inheritIO().start();
     } catch (IOException e) {
-      Throwable reason = e.getCause() == null ? e : e.getCause();
-      throw new Failure(ExitStatus.CANNOT_RUN, "cannot start the job: " + reason.getMessage());
+
+      throw new Failure(
+          ExitStatus.CANNOT_RUN, "cannot start the job: " + Causes.root(e).getMessage());
     }
   }
 

@@ -10,7 +10,7 @@ import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.Program;
-import dev.locksmith.cli.program.Text;
+import dev.locksmith.spi.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

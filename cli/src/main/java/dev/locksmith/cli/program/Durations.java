@@ -1,5 +1,6 @@
 package dev.locksmith.cli.program;
 
+import dev.locksmith.spi.Text;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;

@@ -2,6 +2,7 @@ package dev.locksmith.cli.program;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.locksmith.spi.Daemons;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,9 +29,7 @@ public final class QuitSignal {
   }
 
   static void watch() {
-    Thread reader = new Thread(QuitSignal::read, "locksmith-quit");
-    reader.setDaemon(true);
-    reader.start();
+    Daemons.start("quit", QuitSignal::read);
   }
 
   private static void read() {

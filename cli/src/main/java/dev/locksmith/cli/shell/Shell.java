@@ -6,9 +6,9 @@ import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.LockNames;
-import dev.locksmith.cli.program.Text;
 import dev.locksmith.cli.shell.Console.Tone;
 import dev.locksmith.spi.StoreUri;
+import dev.locksmith.spi.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class Shell {
       }
       try {
         obey(command, words.length > 1 ? words[1] : "");
-      } catch (Failure | LockException e) {
+      } catch (Failure | LockException | IllegalArgumentException e) {
         Failure failure = Failure.of(e);
         console.complain(failure.line());
         status = interactive ? ExitStatus.OK : failure.status();

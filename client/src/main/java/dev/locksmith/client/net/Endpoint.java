@@ -4,6 +4,7 @@ import dev.locksmith.protocol.Frames;
 import dev.locksmith.protocol.Request;
 import dev.locksmith.spi.Address;
 import dev.locksmith.spi.SecretFile;
+import dev.locksmith.spi.Sockets;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.tls.PemTls;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.UnknownHostException;
-import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
 import java.security.cert.CertificateException;
 import java.util.List;
@@ -21,8 +21,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@code locksmith://} URI says: where the members are, and how to get in. */
@@ -99,20 +97,9 @@ public final class Endpoint {
         failure = failure == null ? e : failure;
         continue;
       }
-      return tls == null ? socket : secured(socket, address, tls);
+      return tls == null ? socket : Sockets.secure(socket, address, tls.getSocketFactory());
     }
     throw Objects.requireNonNull(failure);
-  }
-
-  private static Socket secured(Socket plain, Address address, SSLContext tls) throws IOException {
-    SSLSocket socket =
-        (SSLSocket)
-            tls.getSocketFactory().createSocket(plain, address.host(), address.port(), true);
-    SSLParameters parameters = socket.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    socket.setSSLParameters(parameters);
-    socket.startHandshake();
-    return socket;
   }
 
   /** Says whether the failure is a verdict on a certificate, rather than a broken connection. */
@@ -150,7 +137,7 @@ public final class Endpoint {
   private SSLContext tlsContext() {
     try {
       return uri.optionNames().stream().anyMatch(TLS_OPTIONS::contains)
-          ? PemTls.context(path("ca"), path("cert"), path("key"))
+          ? PemTls.context(uri.file("ca"), uri.file("cert"), uri.file("key"))
           : SSLContext.getDefault();
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalArgumentException("TLS cannot be set up: " + e.getMessage(), e);
@@ -158,9 +145,5 @@ public final class Endpoint {
       throw new IllegalArgumentException(
           "the options ca, cert and key need the artifact dev.locksmith:locksmith-tls", e);
     }
-  }
-
-  private @Nullable Path path(String option) {
-    return uri.option(option).map(Path::of).orElse(null);
   }
 }

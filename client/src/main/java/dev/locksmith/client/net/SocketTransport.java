@@ -6,6 +6,7 @@ import dev.locksmith.protocol.Request;
 import dev.locksmith.protocol.Response;
 import dev.locksmith.protocol.ResponseCodec;
 import dev.locksmith.spi.Address;
+import dev.locksmith.spi.Daemons;
 import dev.locksmith.spi.Moment;
 import dev.locksmith.spi.StoreSettings;
 import java.io.IOException;
@@ -28,12 +29,7 @@ final class SocketTransport implements Transport {
 
   private final Endpoint endpoint;
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "locksmith-client");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newCachedThreadPool(task -> Daemons.create("client", task));
   private volatile @Nullable Connection current;
 
   @SuppressWarnings("NullAway") // The store keeps this transport, but uses only its clock so far.

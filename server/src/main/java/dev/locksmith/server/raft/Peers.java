@@ -1,6 +1,7 @@
 package dev.locksmith.server.raft;
 
 import dev.locksmith.server.config.ClusterConfig;
+import dev.locksmith.spi.Causes;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.concurrent.TimeUnit;
@@ -62,9 +63,7 @@ final class Peers {
 
   /** Returns the innermost message, which is the one in plain words. */
   static String reason(Throwable failure) {
-    Throwable cause = failure.getCause();
-    return cause != null
-        ? reason(cause)
-        : String.valueOf(failure.getMessage()).replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", "");
+    return String.valueOf(Causes.root(failure).getMessage())
+        .replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", "");
   }
 }

@@ -9,6 +9,7 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.JsonEscapeUtil;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.locksmith.spi.Text;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Locale;
@@ -45,16 +46,6 @@ public final class Logging {
     SLF4JBridgeHandler.install();
   }
 
-  /** Clients choose lock names and owners, so no message may break its line or drive a terminal. */
-  public static String printable(String text) {
-    StringBuilder shown = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      shown.append(Character.isISOControl(c) ? "\\x%02x".formatted((int) c) : String.valueOf(c));
-    }
-    return shown.toString();
-  }
-
   private static final class Line extends LayoutBase<ILoggingEvent> {
     private final boolean json;
 
@@ -68,7 +59,7 @@ public final class Logging {
       String trace = ThrowableProxyUtil.asString(event.getThrowableProxy());
       if (!json) {
         return "%s %-5s %s%n%s"
-            .formatted(time, event.getLevel(), printable(event.getFormattedMessage()), trace);
+            .formatted(time, event.getLevel(), Text.printable(event.getFormattedMessage()), trace);
       }
       return "{\"time\":\"%s\",\"level\":\"%s\",\"logger\":\"%s\",\"message\":\"%s\"%s}%n"
           .formatted(

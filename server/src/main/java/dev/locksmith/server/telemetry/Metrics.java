@@ -1,6 +1,7 @@
 package dev.locksmith.server.telemetry;
 
 import dev.locksmith.server.LockServer;
+import dev.locksmith.spi.Causes;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.DoubleHistogram;
@@ -49,12 +50,10 @@ public final class Metrics implements AutoCloseable {
               .build()
               .getOpenTelemetrySdk();
     } catch (RuntimeException e) {
-      Throwable cause = e;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
+
       throw new IllegalArgumentException(
-          "OpenTelemetry cannot start; check the OTEL_* variables: " + cause.getMessage(), e);
+          "OpenTelemetry cannot start; check the OTEL_* variables: " + Causes.root(e).getMessage(),
+          e);
     }
     meter = sdk.getMeter("locksmith");
     if (runtimeMetrics) {

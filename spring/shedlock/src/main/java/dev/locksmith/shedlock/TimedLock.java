@@ -2,6 +2,7 @@ package dev.locksmith.shedlock;
 
 import dev.locksmith.Lease;
 import dev.locksmith.LockLostException;
+import dev.locksmith.spi.Daemons;
 import java.lang.System.Logger;
 import java.time.Duration;
 import java.util.Optional;
@@ -50,9 +51,7 @@ final class TimedLock extends AbstractSimpleLock {
     if (late) {
       LOG.log(Logger.Level.WARNING, "Releasing {0}: its task has outlasted lockAtMostFor", lease);
       // The timer's thread serves the whole JVM, and must not wait for a store.
-      Thread releaser = new Thread(this::release, "locksmith-release");
-      releaser.setDaemon(true);
-      releaser.start();
+      Daemons.start("release", this::release);
     }
   }
 

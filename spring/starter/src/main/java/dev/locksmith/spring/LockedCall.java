@@ -1,6 +1,7 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Lease;
+import dev.locksmith.spi.Daemons;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LockedCall {
   /** A release waits for the store, which the thread that completes a future must not. */
-  private static final Executor RELEASER =
-      task -> {
-        Thread thread = new Thread(task, "locksmith-release");
-        thread.setDaemon(true);
-        thread.start();
-      };
+  private static final Executor RELEASER = task -> Daemons.start("release", task);
 
   final String name;
   final Duration holdAtLeast;

@@ -4,6 +4,7 @@ import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
 import dev.locksmith.LockBusyException;
 import dev.locksmith.LockException;
+import dev.locksmith.spi.Text;
 import dev.locksmith.spring.Locked.WhenBusy;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -104,8 +105,7 @@ final class LockedMethod {
   /** Gives the result of a call that found its lock taken. */
   @Nullable Object busy(String lockName) {
     if (whenBusy != WhenBusy.SKIP) {
-      return failed(
-          new LockBusyException("lock \"" + lockName.replaceAll("\\p{Cc}", "?") + "\" is taken"));
+      return failed(new LockBusyException("lock " + Text.quoted(lockName) + " is taken"));
     }
     Object nothing = valueType == Optional.class ? Optional.empty() : null;
     return returnsStage ? CompletableFuture.completedFuture(nothing) : nothing;

@@ -1,4 +1,4 @@
-package dev.locksmith.engine;
+package dev.locksmith.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,13 +9,20 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
 
-class LabelsTest {
+class TextTest {
+  @Test
+  void whatCouldForgeALineOrReorderItIsEscaped() {
+    assertThat(Text.quoted("a\n\u001b[2J\u202e\u2028\ud83d \u00e9\ud83d\udd12"))
+        .isEqualTo("\"a\\x0a\\x1b[2J\\u202e\\u2028\\ud83d \u00e9\ud83d\udd12\"");
+  }
+
   @Property(seed = "1")
   void acceptsExactlyWellFormedTextOf1To254Bytes(@ForAll("texts") String text) {
     int bytes = text.getBytes(UTF_8).length;
     boolean valid = UTF_8.newEncoder().canEncode(text) && bytes >= 1 && bytes <= 254;
-    assertThat(catchThrowable(() -> Labels.checked("a name", text)) == null).isEqualTo(valid);
+    assertThat(catchThrowable(() -> Text.checked("a name", text)) == null).isEqualTo(valid);
   }
 
   @Provide

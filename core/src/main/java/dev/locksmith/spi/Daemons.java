@@ -1,0 +1,18 @@
+package dev.locksmith.spi;
+
+/** Makes the library's threads. They are daemons, so that none keeps an application's JVM alive. */
+public final class Daemons {
+  private Daemons() {}
+
+  /** Returns a thread named {@code locksmith-PURPOSE}, which has not been started. */
+  public static Thread create(String purpose, Runnable task) {
+    Thread thread = new Thread(task, "locksmith-" + purpose);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Runs the task on such a thread. */
+  public static void start(String purpose, Runnable task) {
+    create(purpose, task).start();
+  }
+}
