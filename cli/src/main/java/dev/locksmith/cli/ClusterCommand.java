@@ -7,6 +7,7 @@ import dev.locksmith.cli.program.Program;
 import dev.locksmith.client.Cluster;
 import dev.locksmith.spi.Text;
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -29,9 +30,20 @@ import picocli.CommandLine.Parameters;
       "  transfer   Make a member the leader. No lease is lost."
     })
 final class ClusterCommand implements Callable<Integer> {
+  /** For the shell's completion. */
+  static final class Actions implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of("status", "add", "remove", "transfer").iterator();
+    }
+  }
+
   private final Backend backend;
 
-  @Parameters(hidden = true)
+  @Parameters(
+      paramLabel = "ACTION",
+      completionCandidates = Actions.class,
+      description = "One of the above, with its member.")
   private List<String> words = List.of();
 
   @Option(names = "--json", description = "Print the status as an array of objects.")

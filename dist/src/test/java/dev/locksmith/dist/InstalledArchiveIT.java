@@ -80,6 +80,7 @@ class InstalledArchiveIT {
     assertThat(complete("locksmithctl", "run", "--hold"))
         .containsExactlyInAnyOrder("--hold-at-least", "--hold-at-most");
     assertThat(complete("locksmithctl", "list", "--b")).containsExactly("--backend");
+    assertThat(complete("locksmithctl", "cluster", "tr")).containsExactly("transfer");
     assertThat(complete("locksmith", "--data")).containsExactly("--data-dir");
     assertThat(complete("coolock", "--he")).containsExactly("--help");
   }
