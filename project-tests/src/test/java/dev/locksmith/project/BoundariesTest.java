@@ -9,8 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -74,6 +78,23 @@ class BoundariesTest {
                 .filter(use -> !mayUse(use.getOriginClass(), use.getTargetClass()))
                 .map(use -> use.getDescription()))
         .isEmpty();
+  }
+
+  /** Makes each new public type a decision, and each removal a visible break. */
+  @Test
+  void publishesExactlyTheListedTypes() throws IOException {
+    assertThat(
+            PRODUCT.stream()
+                .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+                .filter(type -> type.isTopLevelClass() && isForUsers(type.getPackageName()))
+                .map(JavaClass::getName))
+        .containsExactlyInAnyOrderElementsOf(Files.readAllLines(Path.of("public-types.txt")));
+  }
+
+  /** The top package of each library. Those below are hidden by its module-info. */
+  private static boolean isForUsers(String name) {
+    return name.matches(
+        "dev\\.locksmith(\\.(?!(engine|file|memory|http|server|cli|testservers)$)\\w+)?");
   }
 
   @ParameterizedTest
