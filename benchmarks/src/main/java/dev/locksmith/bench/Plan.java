@@ -17,7 +17,7 @@ final class Plan {
   List<Row> rows = new ArrayList<>();
 
   @Option(names = "--rounds", description = "Rounds of each contender.")
-  int rounds = 5;
+  int rounds = 9;
 
   @Option(names = "--seconds", description = "The length of a round.")
   double seconds = 1;
