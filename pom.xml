@@ -41,6 +41,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <errorprone.checks>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.checks>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
+    <!-- Failsafe does not heed -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <!-- A module that is not published sets the first of these, and the others follow. -->
     <maven.install.skip>false</maven.install.skip>
     <maven.deploy.skip>${maven.install.skip}</maven.deploy.skip>

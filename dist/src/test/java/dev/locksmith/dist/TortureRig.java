@@ -3,6 +3,7 @@ package dev.locksmith.dist;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -83,7 +84,13 @@ final class TortureRig implements AutoCloseable {
             .map(each -> host(each) + ":" + each.port())
             .collect(joining(",", "locksmith://", ""));
     Path testClasses =
-        Path.of(TortureClient.class.getProtectionDomain().getCodeSource().getLocation().getPath());
+        Path.of(
+            URI.create(
+                TortureClient.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toString()));
     List<String> command =
         new ArrayList<>(
             List.of(
