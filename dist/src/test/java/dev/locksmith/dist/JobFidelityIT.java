@@ -18,7 +18,8 @@ class JobFidelityIT {
   private static final String AS_CRON =
       """
       cron="env -i JAVA_HOME=$JAVA_HOME"
-      run="$(command -v locksmithctl) run -b memory: job --"
+      ln -sf "$(command -v locksmithctl)" ctl # the checkout's path may have spaces
+      run="$PWD/ctl run -b memory: job --"
       """;
 
   @AutoClose final Sandbox box = new Sandbox();
