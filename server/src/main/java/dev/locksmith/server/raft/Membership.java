@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.client.api.GroupManagementApi;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.protocol.RaftGroup;
@@ -20,6 +22,11 @@ import org.apache.ratis.server.RaftServer;
 /** Carries out {@code locksmithctl cluster} on any member. Its calls block. */
 final class Membership {
   private static final long TRANSFER_MILLIS = 5_000;
+
+  /** A member that was started just before the command takes a moment to open its peer port. */
+  private static final long JOINER_START_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private static final long JOINER_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final ClusterConfig config;
   private final Peers peers;
@@ -91,16 +98,27 @@ final class Membership {
                 .formatted(member.getId(), member.getAddress()));
       }
     }
-    try {
-      peers.ask(group, joiner, client -> invite(client.getGroupManagementApi(joiner.getId())));
-    } catch (IOException e) {
-      throw new IOException(
-          "start member %s first, with peer address %s (%s)"
-              .formatted(id, joiner.getAddress(), Peers.reason(e)));
-    }
+    inviteOnceStarted(joiner);
     List<RaftPeer> grown = new ArrayList<>(members);
     grown.add(joiner);
     changeTo(grown);
+  }
+
+  private void inviteOnceStarted(RaftPeer joiner) throws IOException {
+    long giveUpAt = System.nanoTime() + JOINER_START_NANOS;
+    while (true) {
+      try {
+        peers.ask(group, joiner, client -> invite(client.getGroupManagementApi(joiner.getId())));
+        return;
+      } catch (IOException e) {
+        if (System.nanoTime() - giveUpAt >= 0) {
+          throw new IOException(
+              "start member %s first, with peer address %s (%s)"
+                  .formatted(joiner.getId(), joiner.getAddress(), Peers.reason(e)));
+        }
+        LockSupport.parkNanos(JOINER_PAUSE_NANOS);
+      }
+    }
   }
 
   private boolean invite(GroupManagementApi joiner) throws IOException {
