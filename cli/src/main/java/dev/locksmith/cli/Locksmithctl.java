@@ -4,9 +4,11 @@ import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.shell.Shell;
+import dev.locksmith.spi.Text;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -51,6 +53,18 @@ public final class Locksmithctl implements Callable<Integer> {
     int dashes = arguments.indexOf("--");
     List<String> own = dashes < 0 ? arguments : arguments.subList(0, dashes);
     List<String> rest = arguments.subList(dashes < 0 ? own.size() : dashes + 1, arguments.size());
+    String first = own.isEmpty() ? "" : own.get(0);
+    if (first.equals("help")) {
+      own = Stream.concat(own.stream().skip(1), Stream.of("--help")).toList();
+    } else if (first.matches("\\w+") && !SUBCOMMANDS.contains(first)) {
+      throw Failure.usage(
+          "unknown command "
+              + Text.quoted(first)
+              + "; try "
+              + String.join(", ", SUBCOMMANDS)
+              + " or help");
+    }
+
     // Describing a subcommand to the parser takes milliseconds, which every job would pay.
     List<String> named = SUBCOMMANDS.stream().filter(own::contains).toList();
     if (named.isEmpty() && !rest.isEmpty()) {

@@ -105,11 +105,17 @@ class RunOutcomesIT {
           run -b localhost job -- touch ran | starts with a scheme
           run -b nosuch://x job -- touch ran | "nosuch"
           list redis://:hunter2@localhost | redis://...
-          frobnicate | frobnicate
+          frobnicate | unknown command "frobnicate"; try run, list
           """)
   void badUsageIsRefusedBeforeAnythingRuns(String arguments, String words) {
     box.sh("locksmithctl " + arguments).fails(64, words);
     assertThat(box.has("ran")).isFalse();
+  }
+
+  @Test
+  void helpIsACommandToo() {
+    assertThat(box.sh("locksmithctl help").exitsQuietly(0)).contains("evict", "cluster");
+    assertThat(box.sh("locksmithctl help run").exitsQuietly(0)).contains("--once-per");
   }
 
   @Test
