@@ -21,7 +21,8 @@ import org.opentest4j.TestAbortedException;
  * contract changed its settings.
  */
 final class ScenarioRun {
-  private static final Duration LONGEST = Duration.ofMinutes(4);
+  /** Only ends a hang. A million names on a busy host take minutes. */
+  private static final Duration LONGEST = Duration.ofMinutes(10);
 
   private final Method method;
   private final Scenario scenario;

@@ -21,6 +21,14 @@ final class Wire {
   private static final int FIRST_CAPACITY = 8 << 10;
   private static final int MOST_UNANSWERED_FOR_CALLERS = 128;
 
+  /** A longer yield gave the core to other work, and not to callers with requests. */
+  private static final long SLOW_YIELD_NANOS = 1_000_000;
+
+  /** Keeps the time lost to slow yields, as on a busy host, to one part in so many. */
+  private static final int REST_PER_SLOW_YIELD = 50;
+
+  private static final long LONGEST_REST_NANOS = 1_000_000_000;
+
   private final OutputStream out;
   private final Executor background;
   private final Consumer<IOException> failed;
@@ -32,6 +40,9 @@ final class Wire {
 
   /** Callers that the last replies woke, and that are likely to send their next request soon. */
   private int expectedCallers;
+
+  /** Belongs to whoever has the turn to write. */
+  private long mayYieldAt = System.nanoTime();
 
   Wire(OutputStream out, Executor background, Consumer<IOException> failed) {
     this.background = background;
@@ -54,7 +65,6 @@ final class Wire {
     expectedCallers = replies;
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
   void flush() {
     if (!hasUnsent) {
       return;
@@ -68,10 +78,22 @@ final class Wire {
       othersComing = expectedCallers > 0;
     }
     if (othersComing) {
-      Thread.yield();
+      letOthersAdd();
     }
     if (!writeAll(false)) {
       background.execute(() -> writeAll(true));
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
+  private void letOthersAdd() {
+    long start = System.nanoTime();
+    if (start - mayYieldAt >= 0) {
+      Thread.yield();
+      long took = System.nanoTime() - start;
+      if (took > SLOW_YIELD_NANOS) {
+        mayYieldAt = start + Math.min(took * REST_PER_SLOW_YIELD, LONGEST_REST_NANOS);
+      }
     }
   }
 
