@@ -21,14 +21,6 @@ final class Wire {
   private static final int FIRST_CAPACITY = 8 << 10;
   private static final int MOST_UNANSWERED_FOR_CALLERS = 128;
 
-  /** A longer yield gave the core to other work, and not to callers with requests. */
-  private static final long SLOW_YIELD_NANOS = 1_000_000;
-
-  /** Keeps the time lost to slow yields, as on a busy host, to one part in so many. */
-  private static final int REST_PER_SLOW_YIELD = 50;
-
-  private static final long LONGEST_REST_NANOS = 1_000_000_000;
-
   private final OutputStream out;
   private final Executor background;
   private final Consumer<IOException> failed;
@@ -42,7 +34,7 @@ final class Wire {
   private int expectedCallers;
 
   /** Belongs to whoever has the turn to write. */
-  private long mayYieldAt = System.nanoTime();
+  private final Yielding yielding = new Yielding();
 
   Wire(OutputStream out, Executor background, Consumer<IOException> failed) {
     this.background = background;
@@ -78,22 +70,10 @@ final class Wire {
       othersComing = expectedCallers > 0;
     }
     if (othersComing) {
-      letOthersAdd();
+      yielding.letOthersRun();
     }
     if (!writeAll(false)) {
       background.execute(() -> writeAll(true));
-    }
-  }
-
-  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
-  private void letOthersAdd() {
-    long start = System.nanoTime();
-    if (start - mayYieldAt >= 0) {
-      Thread.yield();
-      long took = System.nanoTime() - start;
-      if (took > SLOW_YIELD_NANOS) {
-        mayYieldAt = start + Math.min(took * REST_PER_SLOW_YIELD, LONGEST_REST_NANOS);
-      }
     }
   }
 
