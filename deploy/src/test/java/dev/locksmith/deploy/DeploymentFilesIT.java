@@ -58,13 +58,17 @@ class DeploymentFilesIT {
   @Test
   void systemdAcceptsTheUnitAndRatesItWellConfined(@TempDir Path dir) throws Exception {
     Installed.require("systemd-analyze");
+    // Through a link, since the checkout's path may have spaces.
+    Path home =
+        Files.createSymbolicLink(
+            dir.resolve("opt"), Path.of("../dist/target/locksmith").toRealPath());
     String installed =
-        Files.readString(Path.of("locksmith.service"))
-            .replace("/opt/locksmith", Path.of("../dist/target/locksmith").toRealPath().toString());
+        Files.readString(Path.of("locksmith.service")).replace("/opt/locksmith", home.toString());
     String unit = Files.writeString(dir.resolve("locksmith.service"), installed).toString();
 
     assertThat(Commands.run("systemd-analyze", "verify", unit)).doesNotContain("locksmith");
     Commands.run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit);
+    Files.delete(home);
   }
 
   private static ServerConfig settings(JsonNode service) {

@@ -5,8 +5,10 @@ import static org.awaitility.Awaitility.await;
 import com.sun.security.auth.module.UnixSystem;
 import dev.locksmith.testservers.Installed;
 import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
@@ -19,7 +21,8 @@ import org.openqa.selenium.chrome.ChromeOptions;
 final class Browser implements AutoCloseable {
   final ChromeDriver driver;
 
-  Browser() {
+  /** Takes a folder for what Chromium leaves in its temporary one. */
+  Browser(Path scratch) {
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(onPath("chromium"))
@@ -35,6 +38,7 @@ final class Browser implements AutoCloseable {
         new ChromeDriver(
             new ChromeDriverService.Builder()
                 .usingDriverExecutable(onPath("chromedriver"))
+                .withEnvironment(Map.of("TMPDIR", scratch.toString()))
                 .withTimeout(Duration.ofMinutes(1))
                 .build(),
             options);

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.locksmith.Lease;
 import dev.locksmith.Locks;
 import dev.locksmith.testkit.EmbeddedServer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The page in Chromium, in front of a real server. */
 class PageTest {
@@ -22,8 +24,8 @@ class PageTest {
   @AutoClose private EmbeddedServer server;
 
   @BeforeAll
-  static void startBrowser() {
-    browser = new Browser();
+  static void startBrowser(@TempDir Path scratch) {
+    browser = new Browser(scratch);
   }
 
   @Test
