@@ -26,7 +26,7 @@ final class Wire {
   private final Consumer<IOException> failed;
   private ByteBuffer filling = ByteBuffer.allocate(FIRST_CAPACITY);
   private ByteBuffer spare = ByteBuffer.allocate(FIRST_CAPACITY);
-  private volatile boolean hasUnsent;
+  private volatile int unsent;
   private boolean writing;
   private int unanswered;
 
@@ -34,7 +34,7 @@ final class Wire {
   private int expectedCallers;
 
   /** Belongs to whoever has the turn to write. */
-  private final Yielding yielding = new Yielding();
+  private final Yielding yielding = new Yielding(System.nanoTime());
 
   Wire(OutputStream out, Executor background, Consumer<IOException> failed) {
     this.background = background;
@@ -47,7 +47,7 @@ final class Wire {
       filling = ByteBuffer.allocate(2 * filling.capacity()).put(filling.flip());
     }
     RequestCodec.encode(request, filling);
-    hasUnsent = true;
+    unsent++;
     unanswered++;
     expectedCallers--;
   }
@@ -58,7 +58,7 @@ final class Wire {
   }
 
   void flush() {
-    if (!hasUnsent) {
+    if (unsent == 0) {
       return;
     }
     boolean othersComing;
@@ -70,10 +70,20 @@ final class Wire {
       othersComing = expectedCallers > 0;
     }
     if (othersComing) {
-      yielding.letOthersRun();
+      letOthersAdd();
     }
     if (!writeAll(false)) {
       background.execute(() -> writeAll(true));
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
+  private void letOthersAdd() {
+    long start = System.nanoTime();
+    if (yielding.pays(start)) {
+      int before = unsent;
+      Thread.yield();
+      yielding.took(start, System.nanoTime(), unsent - before);
     }
   }
 
@@ -82,7 +92,7 @@ final class Wire {
     while (true) {
       ByteBuffer batch;
       synchronized (this) {
-        if (!hasUnsent) {
+        if (unsent == 0) {
           writing = false;
           return true;
         }
@@ -92,7 +102,7 @@ final class Wire {
         batch = filling;
         filling = spare;
         spare = batch.capacity() > FIRST_CAPACITY ? ByteBuffer.allocate(FIRST_CAPACITY) : batch;
-        hasUnsent = false;
+        unsent = 0;
       }
       try {
         out.write(batch.array(), batch.arrayOffset(), batch.position());

@@ -1,32 +1,39 @@
 package dev.locksmith.client.net;
 
 /**
- * Lets other callers add their requests to a write. On a busy host a yield gives a whole time slice
- * to other work instead, so it is mostly left out while yields are slow. Not thread-safe.
+ * Decides whether a writer should yield, so that other callers add their requests to its write. On
+ * a busy host a yield gives a whole time slice to other work instead. Not thread-safe.
  */
 final class Yielding {
-  private static final long SLOW_NANOS = 400_000;
+  /** A caller needs far less than this to wake and add its request. */
+  private static final long NANOS_PER_CALLER = 50_000;
+
+  private static final long MOST_AVERAGE_WASTE_NANOS = 400_000;
 
   /** Keeps one pause of the JVM from counting as a busy host. */
-  private static final long MOST_COUNTED_NANOS = 4_000_000;
+  private static final long MOST_COUNTED_NANOS = 2_000_000;
 
-  private static final int YIELDS_IN_AVERAGE = 16;
-  private static final int REST_PER_SLOW_YIELD = 100;
+  private static final int YIELDS_IN_AVERAGE = 32;
+  private static final int REST_PER_WASTE = 100;
 
-  private long averageNanos;
-  private long restUntil = System.nanoTime();
+  private long averageWasteNanos;
+  private long restUntil;
 
-  @SuppressWarnings("ThreadPriorityCheck") // Only the size of a batch depends on the yield.
-  void letOthersRun() {
-    long start = System.nanoTime();
-    if (start - restUntil < 0) {
-      return;
-    }
-    Thread.yield();
-    long took = Math.min(System.nanoTime() - start, MOST_COUNTED_NANOS);
-    averageNanos += (took - averageNanos) / YIELDS_IN_AVERAGE;
-    if (averageNanos > SLOW_NANOS) {
-      restUntil = start + averageNanos * REST_PER_SLOW_YIELD;
+  Yielding(long now) {
+    restUntil = now;
+  }
+
+  boolean pays(long now) {
+    return now - restUntil >= 0;
+  }
+
+  /** Counts as waste the time of a yield that the requests added meanwhile do not explain. */
+  void took(long start, long end, int requestsAdded) {
+    long waste = Math.max(0, end - start - requestsAdded * NANOS_PER_CALLER);
+    averageWasteNanos +=
+        (Math.min(waste, MOST_COUNTED_NANOS) - averageWasteNanos) / YIELDS_IN_AVERAGE;
+    if (averageWasteNanos > MOST_AVERAGE_WASTE_NANOS) {
+      restUntil = end + averageWasteNanos * REST_PER_WASTE;
     }
   }
 }
