@@ -1,7 +1,6 @@
 package dev.locksmith.redis;
 
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.commands.ProtocolCommand;
 
@@ -13,13 +12,9 @@ interface Link extends AutoCloseable {
   /** Sends a command to the master that has the key, and returns the reply. */
   Object send(byte[] key, ProtocolCommand command, byte[]... arguments);
 
-  /**
-   * Like {@link #send}, but it never blocks. It gives nothing if the link cannot do that now, and
-   * has sent nothing.
-   */
-  default CompletableFuture<Optional<Object>> sendDirectly(
-      ProtocolCommand command, byte[]... arguments) {
-    return CompletableFuture.completedFuture(Optional.empty());
+  /** Returns a connection that takes commands without blocking, if there is one now. */
+  default @Nullable Pipeline pipeline() {
+    return null;
   }
 
   /** Runs the listener on a connection of its own, until it has no channel left or fails. */

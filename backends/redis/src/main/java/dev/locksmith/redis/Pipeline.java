@@ -23,7 +23,10 @@ import redis.clients.jedis.util.IOUtils;
 import redis.clients.jedis.util.RedisInputStream;
 import redis.clients.jedis.util.RedisOutputStream;
 
-/** One connection on which callers write their commands, and one thread reads all the replies. */
+/**
+ * One connection on which callers write their commands, and one thread reads all the replies. It
+ * resends nothing, so each reply tells what its command did.
+ */
 final class Pipeline implements AutoCloseable {
   /** The kernel's buffers surely take so many, so no caller blocks on a server that is stuck. */
   private static final int MOST_UNANSWERED = 32;

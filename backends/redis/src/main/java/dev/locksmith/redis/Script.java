@@ -11,6 +11,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
@@ -66,7 +67,12 @@ final class Script {
 
     /** Never blocks, and gives nothing if the script did not run. */
     CompletableFuture<Optional<Object>> runDirectly(Link link) {
-      return link.sendDirectly(Protocol.Command.EVALSHA, after(digest))
+      Pipeline pipeline = link.pipeline();
+      if (pipeline == null) {
+        return CompletableFuture.completedFuture(Optional.empty());
+      }
+      return pipeline
+          .send(new CommandArguments(Protocol.Command.EVALSHA).addObjects((Object[]) after(digest)))
           .exceptionallyCompose(
               failure ->
                   failure instanceof JedisNoScriptException

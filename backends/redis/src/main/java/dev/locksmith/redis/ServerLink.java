@@ -3,15 +3,11 @@ package dev.locksmith.redis;
 import dev.locksmith.spi.Address;
 import dev.locksmith.spi.Daemons;
 import java.util.Deque;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.JedisClientConfig;
-import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** One server. Jedis's own pool is left out, because it is slow to start. */
@@ -29,16 +25,12 @@ final class ServerLink extends DirectLink {
 
   /** The first call starts the pipeline for later ones, and so does the first after its loss. */
   @Override
-  public CompletableFuture<Optional<Object>> sendDirectly(
-      ProtocolCommand command, byte[]... arguments) {
+  public @Nullable Pipeline pipeline() {
     Pipeline open = pipeline;
-    if (open != null) {
-      return open.send(new CommandArguments(command).addObjects((Object[]) arguments));
-    }
-    if (!isClosed() && !pipelineStarted.getAndSet(true)) {
+    if (open == null && !isClosed() && !pipelineStarted.getAndSet(true)) {
       Daemons.start("redis-replies", this::runPipeline);
     }
-    return super.sendDirectly(command, arguments);
+    return open;
   }
 
   private void runPipeline() {

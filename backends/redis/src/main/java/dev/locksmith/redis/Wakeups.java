@@ -69,7 +69,6 @@ final class Wakeups {
       thread = Daemons.create("redis-wakeups", listener);
     }
     // Outside the monitor, since a start is slow on a loaded host and acquires pass through here.
-
     thread.start();
     return true;
   }
