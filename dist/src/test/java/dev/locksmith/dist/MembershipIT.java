@@ -35,7 +35,11 @@ class MembershipIT {
 
       a.kill();
       a.withPeers(members.peers()).start().awaitLog("Ready");
+      long askedAt = System.nanoTime();
       members.ctl("add " + b.peerEntry()).fails(69, "start member b first");
+      assertThat(Duration.ofNanos(System.nanoTime() - askedAt))
+          .as("the wait for a member that is starting")
+          .isGreaterThanOrEqualTo(Duration.ofSeconds(10));
       b.launch();
       c.launch();
       for (Member joiner : List.of(b, c)) {

@@ -3,7 +3,9 @@ package dev.locksmith.engine;
 import dev.locksmith.Locks;
 import dev.locksmith.sim.Actor;
 import dev.locksmith.spi.AsyncStore;
+import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Moment;
+import dev.locksmith.spi.Sharing;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 
@@ -17,6 +19,11 @@ public final class SimulatedEngine implements Timeline {
 
   public static Locks on(AsyncStore store, Actor actor) {
     return new Engine(store, new SimulatedEngine(actor));
+  }
+
+  /** Returns a claim that no engine drives. */
+  public static Claim claim(String name) {
+    return new Bid(name, Sharing.EXCLUSIVE);
   }
 
   @Override

@@ -5,11 +5,15 @@ import static dev.locksmith.sim.World.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.Lease;
+import dev.locksmith.engine.SimulatedEngine;
+import dev.locksmith.spi.Attempt;
+import dev.locksmith.spi.Claim;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -133,5 +137,31 @@ class FailoverScenariosTest {
     assertThat(nextAt.getNow(0L) - start)
         .isBetween(597 * SECOND, 604 * SECOND + failovers * 2_300L * MILLI);
     assertThat(simulation.checker.violation()).isNull();
+  }
+
+  /** The engine lets a grant renew the leases of its session, which must not span an expiry. */
+  @Test
+  void grantsShareASessionThroughAFailoverButNotThroughItsExpiry() {
+    start(1);
+    SimClient client = client(10);
+    pass(1);
+    Claim first = grant(client, "first");
+    killLeader();
+    pass(5);
+    Object session = client.store.sessionOf(grant(client, "second"));
+    assertThat(client.store.sessionOf(first)).isEqualTo(session);
+
+    client.actor.pause(20 * SECOND, false);
+    pass(25);
+    assertThat(client.store.sessionOf(grant(client, "third"))).isNotEqualTo(session);
+    assertThat(client.store.sessionOf(first)).isEqualTo(session);
+  }
+
+  private Claim grant(SimClient client, String name) {
+    Claim claim = SimulatedEngine.claim(name);
+    CompletableFuture<Attempt> attempt = client.store.acquire(claim, false);
+    pass(0.5);
+    assertThat(attempt.getNow(null)).isInstanceOf(Attempt.Granted.class);
+    return claim;
   }
 }

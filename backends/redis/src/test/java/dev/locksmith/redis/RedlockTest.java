@@ -244,6 +244,21 @@ class RedlockTest {
     nodes.forEach(node -> send(node, "SET", "job", id, "PX", "600000"));
   }
 
+  @Test
+  void aLockOfANewerFormatIsRefusedAndNotCalledBusy() throws Exception {
+    List<StoreServer> nodes = servers.durable(3);
+    String record = "'\\255locksmith:lock:job'";
+    for (StoreServer node : nodes) {
+      send(node, "SET", "job", "theirs", "EX", "3600");
+      send(
+          node, "EVAL", "return redis.call('HSET', " + record + ", 'v', '2', 'id', 'theirs')", "0");
+    }
+    assertThatThrownBy(clients.connect(uri(nodes)).lock("job")::tryAcquire)
+        .isInstanceOf(LockUnavailableException.class)
+        .hasMessageContaining("newer release");
+    assertThat(nodes).allMatch(node -> send(node, "GET", "job").equals("theirs"));
+  }
+
   private static boolean has(StoreServer node, String name) {
     return send(node, "EXISTS", name).equals("1");
   }
