@@ -56,7 +56,7 @@ public final class Locksmithctl implements Callable<Integer> {
     String first = own.isEmpty() ? "" : own.get(0);
     if (first.equals("help")) {
       own = Stream.concat(own.stream().skip(1), Stream.of("--help")).toList();
-    } else if (first.matches("\\w+") && !SUBCOMMANDS.contains(first)) {
+    } else if (!SUBCOMMANDS.contains(first) && first.matches("\\w+")) {
       throw Failure.usage(
           "unknown command "
               + Text.quoted(first)

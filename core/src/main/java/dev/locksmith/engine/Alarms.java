@@ -23,7 +23,6 @@ final class Alarms {
   private volatile boolean stopped;
 
   void start() {
-
     thread.start();
   }
 

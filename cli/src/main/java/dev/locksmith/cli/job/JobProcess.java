@@ -45,7 +45,6 @@ final class JobProcess {
     try {
       return builder.inheritIO().start();
     } catch (IOException e) {
-
       throw new Failure(
           ExitStatus.CANNOT_RUN, "cannot start the job: " + Causes.root(e).getMessage());
     }

@@ -50,7 +50,6 @@ public final class Metrics implements AutoCloseable {
               .build()
               .getOpenTelemetrySdk();
     } catch (RuntimeException e) {
-
       throw new IllegalArgumentException(
           "OpenTelemetry cannot start; check the OTEL_* variables: " + Causes.root(e).getMessage(),
           e);
