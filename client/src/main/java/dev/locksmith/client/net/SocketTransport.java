@@ -148,7 +148,7 @@ final class SocketTransport implements Transport {
         while (true) {
           List<Response> responses = reader.read();
           answered = true;
-          sending.answered(responses.size());
+          sending.answered(responses);
           store.received(number, responses);
         }
       } catch (IOException | RuntimeException e) {

@@ -3,9 +3,11 @@ package dev.locksmith.client.net;
 import dev.locksmith.protocol.Frames;
 import dev.locksmith.protocol.Request;
 import dev.locksmith.protocol.RequestCodec;
+import dev.locksmith.protocol.Response;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
@@ -52,9 +54,15 @@ final class Wire {
     expectedCallers--;
   }
 
-  synchronized void answered(int replies) {
-    unanswered = Math.max(0, unanswered - replies);
-    expectedCallers = replies;
+  synchronized void answered(List<Response> replies) {
+    unanswered = Math.max(0, unanswered - replies.size());
+    expectedCallers = 0;
+    for (Response reply : replies) {
+      // Word of a place in a queue wakes nobody, and often comes with the grant.
+      if (!(reply instanceof Response.Queued)) {
+        expectedCallers++;
+      }
+    }
   }
 
   void flush() {
