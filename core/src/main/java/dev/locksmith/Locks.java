@@ -96,6 +96,14 @@ public interface Locks extends AutoCloseable {
    */
   boolean evict(String name) throws InterruptedException;
 
+  /**
+   * Like {@link #evict(String)}, but only if the grant with this token still stands. A holder that
+   * has taken over from it since it was {@linkplain #list listed} is left alone.
+   *
+   * @return false if that grant has ended, and so nothing was evicted
+   */
+  boolean evict(String name, long token) throws InterruptedException;
+
   /** Reports the backend's settings that weaken a guarantee, each with its remedy. */
   List<Finding> inspect();
 

@@ -19,6 +19,8 @@ public final class FakeStore implements AsyncStore {
   public volatile Supplier<CompletableFuture<Optional<Moment>>> renew = FakeStore::renewedNow;
   public volatile Supplier<CompletableFuture<Boolean>> hold = answer(true);
   public volatile Supplier<CompletableFuture<Boolean>> release = answer(true);
+  public volatile Supplier<CompletableFuture<List<LockInfo>>> list =
+      fail(StoreException.refusal("this store cannot list", null));
   public final List<String> steps = new CopyOnWriteArrayList<>();
   public volatile Claim claim;
   public volatile Duration ttl;
@@ -78,7 +80,8 @@ public final class FakeStore implements AsyncStore {
 
   @Override
   public CompletableFuture<?> revoke(String name, long token) {
-    throw new UnsupportedOperationException();
+    steps.add("revoke " + name + " " + token);
+    return CompletableFuture.completedFuture(true);
   }
 
   @Override
@@ -88,7 +91,7 @@ public final class FakeStore implements AsyncStore {
 
   @Override
   public CompletableFuture<List<LockInfo>> list() {
-    return CompletableFuture.failedFuture(StoreException.refusal("this store cannot list", null));
+    return list.get();
   }
 
   @Override

@@ -120,7 +120,12 @@ final class Engine implements Locks {
 
   @Override
   public boolean evict(String name) throws InterruptedException {
-    return new Eviction(this).evict(Text.checked("a lock name", name));
+    return new Eviction(this, name).evict();
+  }
+
+  @Override
+  public boolean evict(String name, long token) throws InterruptedException {
+    return new Eviction(this, name).evictIfStanding(token);
   }
 
   @Override

@@ -8,23 +8,45 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a lock, its permits and its periods' claims away from their holders. */
 final class Eviction {
   private final Engine engine;
+  private final String name;
+  private @Nullable LockUnavailableException unlisted;
 
-  Eviction(Engine engine) {
+  Eviction(Engine engine, String name) {
     this.engine = engine;
+    this.name = Text.checked("a lock name", name);
   }
 
   /** Returns false if there was nothing to take. */
-  boolean evict(String name) throws InterruptedException {
+  boolean evict() throws InterruptedException {
     // All are looked up first, so that a successor's grant and claim are spared.
+    return end(lookUp());
+  }
+
+  /** Returns false, and takes nothing, if the grant with that token has ended. */
+  boolean evictIfStanding(long token) throws InterruptedException {
+    List<LockInfo> grants = lookUp();
+    // A listing is not atomic. Only a grant that outlasts it had no successor during it.
+    for (LockInfo grant : lookUp()) {
+      if (grant.token() == token && !Periods.isClaimOf(name, grant.name())) {
+        return end(grants);
+      }
+    }
+    if (unlisted != null) {
+      throw unlisted;
+    }
+    return false;
+  }
+
+  private List<LockInfo> lookUp() throws InterruptedException {
     List<LockInfo> grants = new ArrayList<>();
-    LockUnavailableException unlisted = null;
     try {
       engine.<List<LockInfo>>ask(engine.store::list, Patience.LISTING).stream()
-          .filter(info -> belongsTo(name, info.name()))
+          .filter(info -> belongs(info.name()))
           .forEach(grants::add);
     } catch (LockUnavailableException e) {
       unlisted = Failures.isRefusal(e) ? null : e;
@@ -32,6 +54,10 @@ final class Eviction {
     if (grants.stream().noneMatch(grant -> grant.name().equals(name))) {
       find(name).ifPresent(grants::add);
     }
+    return grants;
+  }
+
+  private boolean end(List<LockInfo> grants) throws InterruptedException {
     // Holders stop side by side. They are awaited by token, since a store finds the lowest.
     grants.sort(Comparator.comparingLong(LockInfo::token));
     for (LockInfo grant : grants) {
@@ -49,7 +75,7 @@ final class Eviction {
     return !grants.isEmpty();
   }
 
-  private static boolean belongsTo(String name, String other) {
+  private boolean belongs(String other) {
     return other.equals(name)
         || Periods.isClaimOf(name, other)
         || PermitSlots.isSlotOf(name, other);

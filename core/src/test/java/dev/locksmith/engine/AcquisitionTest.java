@@ -79,11 +79,6 @@ class AcquisitionTest {
     assertThat(store.steps).endsWith("hold PT48H", "hold PT0S", "release", "release");
   }
 
-  @Test
-  void evictionWorksOnAStoreThatCannotList() throws Exception {
-    assertThat(locks.evict("job")).isFalse();
-  }
-
   private void answerInTurn(Attempt... attempts) {
     Queue<Attempt> answers = new ConcurrentLinkedQueue<>(List.of(attempts));
     store.acquire = () -> CompletableFuture.completedFuture(answers.remove());

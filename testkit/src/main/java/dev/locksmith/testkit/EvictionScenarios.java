@@ -97,4 +97,17 @@ final class EvictionScenarios extends Stage {
     assertThat(since(start)).isLessThan(PROMPTLY);
     assertThat(take(a).token()).isGreaterThan(lease.token());
   }
+
+  @Scenario
+  void anEvictionByTokenSparesTheSuccessor() throws Exception {
+    Locks a = client(LONG_TTL);
+    Lease first = take(a);
+    first.close();
+    Lease second = take(a.lock(name).holdAtLeast(HOUR));
+    second.close();
+    assertThat(a.evict(name, first.token())).isFalse();
+    assertThat(a.lock(name).tryAcquire()).isEmpty();
+    assertThat(a.evict(name, second.token())).isTrue();
+    take(a).close();
+  }
 }

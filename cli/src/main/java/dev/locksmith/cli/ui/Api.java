@@ -57,11 +57,11 @@ final class Api {
   String evict(String name, long token) throws InterruptedException {
     String shown = Text.quoted(name);
     try {
-      if (locks.list().stream().noneMatch(at -> at.name().equals(name) && at.token() == token)) {
+      if (!locks.evict(name, token)) {
         throw new Refusal(
             HTTP_CONFLICT, "Nothing was evicted: that holder has left " + shown + ".");
       }
-      return locks.evict(name) ? "Evicted " + shown + "." : shown + " was already free.";
+      return "Evicted " + shown + ".";
     } finally {
       listing.expire();
     }
