@@ -61,10 +61,10 @@ final class Eviction {
     // Holders stop side by side. They are awaited by token, since a store finds the lowest.
     grants.sort(Comparator.comparingLong(LockInfo::token));
     for (LockInfo grant : grants) {
-      revoke(grant.name(), grant.token());
+      revoke(grant);
     }
     for (LockInfo grant : grants) {
-      awaitEnd(grant.name(), grant.token());
+      awaitEnd(grant);
     }
     if (unlisted != null) {
       throw new LockUnavailableException(
@@ -81,25 +81,28 @@ final class Eviction {
         || PermitSlots.isSlotOf(name, other);
   }
 
-  private void revoke(String name, long token) throws InterruptedException {
-    engine.<Object>ask(() -> engine.store.revoke(name, token), 0);
+  private void revoke(LockInfo grant) throws InterruptedException {
+    engine.<Object>ask(() -> engine.store.revoke(grant.name(), grant.token()), 0);
   }
 
-  private void awaitEnd(String name, long token) throws InterruptedException {
+  private void awaitEnd(LockInfo grant) throws InterruptedException {
     long giveUpAt = engine.time.nanoTime() + Patience.VERDICT;
     for (int pauses = 0; engine.time.nanoTime() - giveUpAt < 0; pauses++) {
-      if (find(name).filter(now -> now.token() == token).isEmpty()) {
+      if (find(grant.name()).filter(now -> now.token() == grant.token()).isEmpty()) {
         return;
       }
       TimeUnit.NANOSECONDS.sleep(Backoff.pauseNanos(engine.time.random(), pauses));
       // Repeated, because a store that fails over can forget the mark.
-      revoke(name, token);
+      revoke(grant);
     }
     throw new LockUnavailableException(
-        "lock " + Text.quoted(name) + " is still taken: its holder does not honour eviction", null);
+        "lock "
+            + Text.quoted(grant.name())
+            + " is still taken: its holder does not honour eviction",
+        null);
   }
 
-  private Optional<LockInfo> find(String name) throws InterruptedException {
-    return engine.ask(() -> engine.store.find(name), 0);
+  private Optional<LockInfo> find(String storedName) throws InterruptedException {
+    return engine.ask(() -> engine.store.find(storedName), 0);
   }
 }
