@@ -248,8 +248,8 @@ class RedlockTest {
   void aLockOfANewerFormatIsRefusedAndNotCalledBusy() throws Exception {
     List<StoreServer> nodes = servers.durable(3);
     String record = "'\\255locksmith:lock:job'";
+    takeForOtherClient(nodes, "theirs");
     for (StoreServer node : nodes) {
-      send(node, "SET", "job", "theirs", "EX", "3600");
       send(
           node, "EVAL", "return redis.call('HSET', " + record + ", 'v', '2', 'id', 'theirs')", "0");
     }
