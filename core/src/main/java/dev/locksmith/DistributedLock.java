@@ -1,5 +1,6 @@
 package dev.locksmith;
 
+import dev.locksmith.support.Text;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -22,6 +23,16 @@ public interface DistributedLock {
 
   /** Waits for the lock as long as it takes, through outages of the store too. */
   Lease acquire() throws InterruptedException;
+
+  /**
+   * Like {@link #tryAcquire(Duration)}, for a caller that cannot go on without the lock.
+   *
+   * @throws LockBusyException if the lock was still taken after the wait
+   */
+  default Lease acquire(Duration wait) throws InterruptedException {
+    return tryAcquire(wait)
+        .orElseThrow(() -> new LockBusyException("lock " + Text.quoted(name()) + " is busy"));
+  }
 
   /**
    * Makes one whole attempt, giving the store 5 s to answer. An interrupt ends it with {@link

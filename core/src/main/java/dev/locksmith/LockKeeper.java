@@ -40,35 +40,17 @@ public final class LockKeeper {
    */
   public <T> CompletableFuture<Optional<T>> tryLock(
       Function<Lease, ? extends CompletionStage<T>> body) {
-    CompletableFuture<Optional<T>> result = new CompletableFuture<>();
-    CompletableFuture<Optional<Lease>> attempt = lock.tryAcquireAsync();
-    var unusedCancel = result.whenComplete((value, failure) -> attempt.cancel(false));
-    var unused =
-        attempt.whenCompleteAsync(
-            (granted, failure) -> {
-              if (failure != null) {
-                result.completeExceptionally(failure);
-              } else if (granted.isEmpty()) {
-                result.complete(Optional.empty());
-              } else {
-                run(granted.get(), body, result);
-              }
-            },
-            AsyncRuns.THREADS);
-    return result;
+    return lock.tryRunAsync(
+        Duration.ZERO,
+        lease -> {
+          current.set(lease);
+          return body.apply(lease);
+        });
   }
 
   /** Says whether this keeper holds the lock now. */
   public boolean isLocked() {
     Lease lease = current.get();
     return lease != null && lease.isHeld();
-  }
-
-  private <T> void run(
-      Lease lease,
-      Function<Lease, ? extends CompletionStage<T>> body,
-      CompletableFuture<Optional<T>> result) {
-    current.set(lease);
-    AsyncRuns.run(lease, body, bodyFailed -> lease.close(), result);
   }
 }

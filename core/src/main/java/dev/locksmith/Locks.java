@@ -118,6 +118,14 @@ public interface Locks extends AutoCloseable {
   /** Stands for leader without a listener, for those who follow {@link Election#events}. */
   Election elect(String name);
 
+  /**
+   * Describes an election's leader, which its {@linkplain Builder#owner owner} identifies. It only
+   * reads, so the caller need not be a candidate. A leader that has crashed shows for up to a ttl.
+   */
+  default Optional<LockInfo> leader(String name) {
+    return holders(name).stream().findFirst();
+  }
+
   /** Returns every grant that stands now, of any client, in order of name and token. */
   List<LockInfo> list();
 
@@ -193,6 +201,18 @@ public interface Locks extends AutoCloseable {
      * leases of one owner exclude each other like any others.
      */
     Builder owner(String owner);
+
+    /**
+     * Keeps this client's locks and jobs apart from those of every other prefix. The store has the
+     * name {@code billing} as {@code PREFIX/billing}, and a client without a prefix sees it so. The
+     * two together may have 190 bytes.
+     *
+     * @param prefix up to 64 ASCII letters, digits and {@code . _ : -}; empty for none
+     */
+    Builder prefix(String prefix);
+
+    /** Sets who hears of every call to acquire, for metrics and traces. */
+    Builder listener(LockListener listener);
 
     /** Connects, and fails as {@link Locks#connect} does. */
     Locks build();

@@ -2,6 +2,7 @@ package dev.locksmith.engine;
 
 import dev.locksmith.JobAttempt;
 import dev.locksmith.Lease;
+import dev.locksmith.LockLostException;
 import dev.locksmith.engine.lease.UndoableLease;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.support.Text;
@@ -14,15 +15,18 @@ import org.jspecify.annotations.Nullable;
  * A lease as its caller has it. The engine keeps only the lease behind it, and so can tell when an
  * open one has been dropped.
  */
-final class CallersLease implements Lease {
+sealed class CallersLease implements Lease permits CallersAttempt {
   private final Lease lease;
+  private final Hearing hearing;
 
-  private CallersLease(Lease lease) {
+  CallersLease(Lease lease, Hearing hearing) {
     this.lease = lease;
+    this.hearing = hearing;
   }
 
-  static Lease of(UndoableLease grant, Timeline time) {
-    CallersLease handedOut = new CallersLease(grant);
+  /** Hands out a lease that its caller must close, and warns if it is dropped instead. */
+  static Lease watched(UndoableLease grant, Hearing hearing, Timeline time) {
+    CallersLease handedOut = new CallersLease(grant, hearing);
     grant.keep(time.warnWhenUnreachable(handedOut, () -> warningIfOpen(grant)));
     return handedOut;
   }
@@ -88,6 +92,10 @@ final class CallersLease implements Lease {
   public void close() {
     try {
       lease.close();
+      hearing.leaseEnded(false);
+    } catch (LockLostException e) {
+      hearing.leaseEnded(true);
+      throw e;
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -96,7 +104,10 @@ final class CallersLease implements Lease {
   @Override
   public CompletableFuture<Void> closeAsync() {
     try {
-      return lease.closeAsync();
+      CompletableFuture<Void> closed = lease.closeAsync();
+      return hearing.hasListener()
+          ? closed.whenComplete((done, loss) -> hearing.leaseEnded(loss != null)).copy()
+          : closed;
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -9,6 +9,8 @@ import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
 import dev.locksmith.Lease;
 import dev.locksmith.LockInfo;
+import dev.locksmith.LockListener;
+import dev.locksmith.LockListener.Use;
 import dev.locksmith.Locks;
 import dev.locksmith.Schedule;
 import dev.locksmith.engine.acquire.Acquirer;
@@ -19,7 +21,7 @@ import dev.locksmith.engine.job.JobClient;
 import dev.locksmith.engine.job.JobDirectory;
 import dev.locksmith.engine.job.JobUpkeep;
 import dev.locksmith.engine.lease.OpenClaims;
-import dev.locksmith.engine.steps.DerivedNames;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.steps.StepLayers;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.spi.AsyncStore;
@@ -34,6 +36,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One client of a store. It puts the engine's parts together, and checks what callers name. */
 final class Engine implements Locks {
@@ -43,23 +47,35 @@ final class Engine implements Locks {
   private final AsyncStore store;
   private final Timeline time;
   private final OpenClaims claims;
-  private final EngineLock.Client client;
+  private final NamePrefix prefix;
+  private final EngineClient client;
   private final Inspector inspector;
   private final Elections elections;
 
   Engine(Store opened, Timeline time, String owner) {
+    this(opened, time, owner, NamePrefix.NONE, null);
+  }
+
+  Engine(
+      Store opened,
+      Timeline time,
+      String owner,
+      NamePrefix prefix,
+      @Nullable LockListener listener) {
     this.time = time;
+    this.prefix = prefix;
     store = StepLayers.of(opened, time);
     claims = new OpenClaims(store, time);
-    JobClient jobs = new JobClient(store, time, claims, new Acquirer(store, time, claims), owner);
-    client = new EngineLock.Client(jobs, new JavaLock.Holders());
-    inspector = new Inspector(store, time, claims);
+    Acquirer acquirer = new Acquirer(store, time, claims, prefix);
+    JobClient jobs = new JobClient(store, time, claims, acquirer, owner);
+    client = new EngineClient(jobs, new JavaLock.Holders(), prefix, listener);
+    inspector = new Inspector(store, time, claims, prefix);
     elections = new Elections(time, claims, store.ttl());
   }
 
   @Override
   public DistributedLock lock(String name) {
-    return named(name, Sharing.EXCLUSIVE);
+    return named(name, Sharing.EXCLUSIVE, Use.EXCLUSIVE);
   }
 
   @Override
@@ -68,7 +84,7 @@ final class Engine implements Locks {
       throw new UnsupportedOperationException(
           "this backend has no shared locks; the lock server, memory, files, Redis and PostgreSQL do");
     }
-    return named(name, Sharing.SHARED);
+    return named(name, Sharing.SHARED, Use.SHARED);
   }
 
   @Override
@@ -76,24 +92,24 @@ final class Engine implements Locks {
     if (permits < 1 || permits > MOST_PERMITS) {
       throw new IllegalArgumentException("a semaphore has 1 to 1,000 permits");
     }
-    return named(name, Sharing.permits(permits));
+    return named(name, Sharing.permits(permits), Use.PERMIT);
   }
 
   @Override
   public DistributedLock lockAll(Collection<String> names) {
     // Everyone takes them in this one order, so nobody waits in a circle.
-    List<String> ordered =
-        names.stream().map(DerivedNames::checkedForUser).distinct().sorted().toList();
+    List<String> ordered = names.stream().map(prefix::forTaking).distinct().sorted().toList();
     if (ordered.isEmpty() || ordered.size() > MOST_NAMES) {
       throw new IllegalArgumentException("lockAll takes 1 to 1,000 names");
     }
-    return new EngineLock(
-        client, ordered, Terms.plain(String.join(", ", ordered), Sharing.EXCLUSIVE), null);
+    String name =
+        prefix.before(ordered.stream().map(prefix::shown).collect(Collectors.joining(", ")));
+    return new EngineLock(client, ordered, Terms.plain(name, Sharing.EXCLUSIVE), Use.SET, null);
   }
 
-  private DistributedLock named(String name, Sharing sharing) {
-    return new EngineLock(
-        client, List.of(DerivedNames.checkedForUser(name)), Terms.plain(name, sharing), null);
+  private DistributedLock named(String name, Sharing sharing, Use use) {
+    String whole = prefix.forTaking(name);
+    return new EngineLock(client, List.of(whole), Terms.plain(whole, sharing), use, null);
   }
 
   @Override
@@ -103,23 +119,23 @@ final class Engine implements Locks {
 
   /** Takes this host's clock and zone. */
   Job job(String name, Schedule schedule, Clock clock) {
-    Terms lock = Terms.plain(DerivedNames.checkedForUser(name), Sharing.EXCLUSIVE);
-    return new EngineJob(client.jobs(), name, schedule, clock, lock);
+    String whole = prefix.forTaking(name);
+    return new EngineJob(client, whole, schedule, clock, Terms.plain(whole, Sharing.EXCLUSIVE));
   }
 
   @Override
   public List<JobInfo> jobs() {
-    return inspector.call(new JobDirectory(store, time)::list);
+    return inspector.call(new JobDirectory(store, time, prefix)::list);
   }
 
   @Override
   public Optional<JobInfo> jobInfo(String name) {
-    return inspector.call(() -> new JobDirectory(store, time).info(jobName(name)));
+    return inspector.call(() -> new JobDirectory(store, time, prefix).info(jobName(name)));
   }
 
   @Override
   public List<JobRun> history(String name) {
-    return inspector.call(() -> new JobDirectory(store, time).history(jobName(name)));
+    return inspector.call(() -> new JobDirectory(store, time, prefix).history(jobName(name)));
   }
 
   @Override
@@ -132,13 +148,13 @@ final class Engine implements Locks {
     return inspector.call(new JobUpkeep(store, time, jobName(name))::forget);
   }
 
-  private static String jobName(String name) {
-    return Text.checked("a job's name", name);
+  private String jobName(String name) {
+    return prefix.forLooking(Text.checked("a job's name", name));
   }
 
   @Override
   public Election elect(String name, ElectionListener listener) {
-    return elections.stand(lock(name), listener);
+    return elections.stand(named(name, Sharing.EXCLUSIVE, Use.ELECTION), listener);
   }
 
   @Override
@@ -160,8 +176,8 @@ final class Engine implements Locks {
   }
 
   @Override
-  public List<LockInfo> list(String prefix) {
-    return inspector.list(prefix);
+  public List<LockInfo> list(String start) {
+    return inspector.list(start);
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.locksmith.engine;
 
+import dev.locksmith.LockListener;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.RealTime;
 import dev.locksmith.engine.time.Timeline;
@@ -33,6 +35,8 @@ public final class EngineBuilder implements Locks.Builder {
   private Duration maxTtl = StoreSettings.DEFAULT_MAX_TTL;
   private boolean mayLowerTtl;
   private @Nullable String owner;
+  private NamePrefix prefix = NamePrefix.NONE;
+  private @Nullable LockListener listener;
 
   public EngineBuilder(StoreOpener opener) {
     this.opener = opener;
@@ -91,6 +95,18 @@ public final class EngineBuilder implements Locks.Builder {
   }
 
   @Override
+  public Locks.Builder prefix(String prefix) {
+    this.prefix = NamePrefix.of(prefix);
+    return this;
+  }
+
+  @Override
+  public Locks.Builder listener(LockListener listener) {
+    this.listener = listener;
+    return this;
+  }
+
+  @Override
   public Locks build() {
     Timeline time = new RealTime();
     String label = owner != null ? owner : ThisProcess.label();
@@ -107,7 +123,7 @@ public final class EngineBuilder implements Locks.Builder {
                   + " no longer after a restart: to raise it, give every client the same max-ttl")
               .formatted(ttl.toSeconds(), store.ttl().toSeconds()));
     }
-    return new Engine(store, time, label);
+    return new Engine(store, time, label, prefix, listener);
   }
 
   private Store open(StoreSettings settings, Timeline time) {

@@ -10,7 +10,6 @@ import dev.locksmith.JobTask;
 import dev.locksmith.LockException;
 import dev.locksmith.Schedule;
 import dev.locksmith.engine.acquire.Terms;
-import dev.locksmith.engine.job.JobClient;
 import dev.locksmith.engine.job.JobTerms;
 import dev.locksmith.engine.job.PeriodCall;
 import dev.locksmith.engine.time.Patience;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class EngineJob implements Job {
   private static final int MOST_RETRIES = 100;
 
-  private final JobClient client;
+  private final EngineClient client;
   private final String name;
   private final Schedule schedule;
   private final Clock clock;
@@ -45,9 +44,10 @@ final class EngineJob implements Job {
   /**
    * Makes a job with the default settings.
    *
+   * @param name the whole name
    * @param clock this host's wall clock and zone
    */
-  EngineJob(JobClient client, String name, Schedule schedule, Clock clock, Terms lock) {
+  EngineJob(EngineClient client, String name, Schedule schedule, Clock clock, Terms lock) {
     this.client = client;
     this.name = name;
     this.schedule = schedule;
@@ -69,7 +69,7 @@ final class EngineJob implements Job {
 
   @Override
   public String name() {
-    return name;
+    return client.prefix().shown(name);
   }
 
   @Override
@@ -105,7 +105,7 @@ final class EngineJob implements Job {
 
   @Override
   public Job under(DistributedLock chosen) {
-    if (!(chosen instanceof EngineLock own) || !own.isOneLockOf(client)) {
+    if (!(chosen instanceof EngineLock own) || !own.isOneLockOf(client.jobs())) {
       throw new IllegalArgumentException(
           "a job runs under one lock of the same Locks, without oncePer");
     }
@@ -124,7 +124,7 @@ final class EngineJob implements Job {
 
   @Override
   public JobCall call(Instant firedAt) {
-    return new EngineJobCall(client, lock, call(lock, waitNanos, JobTerms.Face.JOB, firedAt));
+    return new EngineJobCall(client, name, lock, call(lock, waitNanos, JobTerms.Face.JOB, firedAt));
   }
 
   /** Begins the call of a lock with {@code oncePer}. */
@@ -136,7 +136,7 @@ final class EngineJob implements Job {
 
   private PeriodCall call(Terms terms, long wait, JobTerms.Face face, Instant firedAt) {
     return new PeriodCall(
-        client,
+        client.jobs(),
         new JobTerms(
             name,
             schedule,

@@ -4,8 +4,8 @@ import dev.locksmith.JobAttempt;
 import dev.locksmith.JobCall;
 import dev.locksmith.JobResult;
 import dev.locksmith.JobRun;
+import dev.locksmith.LockListener;
 import dev.locksmith.engine.acquire.Terms;
-import dev.locksmith.engine.job.JobClient;
 import dev.locksmith.engine.job.PeriodCall;
 import dev.locksmith.engine.job.RunLease;
 import java.util.List;
@@ -14,15 +14,24 @@ import java.util.concurrent.CompletableFuture;
 
 /** The blocking and asynchronous faces of a {@link PeriodCall}. */
 final class EngineJobCall implements JobCall {
+  private final EngineClient client;
+  private final String name;
+  private final Terms lock;
   private final PeriodCall call;
-  private final Answers answers;
 
-  EngineJobCall(JobClient client, Terms lock, PeriodCall call) {
+  EngineJobCall(EngineClient client, String name, Terms lock, PeriodCall call) {
+    this.client = client;
+    this.name = name;
+    this.lock = lock;
     this.call = call;
-    answers =
-        new Answers(
-            client.time(),
-            failure -> client.acquirer().explain(failure, List.of(lock.name()), lock));
+  }
+
+  private Answers answers() {
+    return client.answersTo(name, LockListener.Use.JOB, List.of(lock.name()), lock);
+  }
+
+  private static Optional<JobAttempt> handOut(Optional<RunLease> outcome, Answers answers) {
+    return outcome.map(attempt -> CallersAttempt.heardBy(answers.hearing(), attempt));
   }
 
   @Override
@@ -30,7 +39,11 @@ final class EngineJobCall implements JobCall {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    return call.isOver() ? Optional.empty() : answers.await(call.contend()).map(lease -> lease);
+    if (call.isOver()) {
+      return Optional.empty();
+    }
+    Answers answers = answers();
+    return handOut(answers.<RunLease>await(call::contend), answers);
   }
 
   @Override
@@ -38,8 +51,9 @@ final class EngineJobCall implements JobCall {
     if (call.isOver()) {
       return CompletableFuture.completedFuture(Optional.empty());
     }
+    Answers answers = answers();
     return answers.<RunLease, Optional<JobAttempt>>handOut(
-        call.contend(), outcome -> outcome.map(lease -> lease));
+        call::contend, outcome -> handOut(outcome, answers));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.locksmith.engine;
 
 import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
+import dev.locksmith.LockListener.Use;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.LockedTask;
 import dev.locksmith.Schedule;
@@ -25,26 +26,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking and asynchronous faces of a {@link Pending} call. */
 final class EngineLock implements DistributedLock {
-  /** What all the locks of one client share. */
-  record Client(JobClient jobs, JavaLock.Holders javaLockHolders) {}
-
-  private final Client client;
+  private final EngineClient client;
   private final Timeline timeline;
   private final List<String> names;
   private final Terms terms;
+  private final Use use;
 
   /** The job that {@code oncePer} has made of it, if any. */
   private final @Nullable EngineJob job;
 
-  /** The names must be in order, each once. */
-  EngineLock(Client client, List<String> names, Terms terms, @Nullable EngineJob job) {
+  /** The names must be whole and in order, each once. */
+  EngineLock(
+      EngineClient client, List<String> names, Terms terms, Use use, @Nullable EngineJob job) {
     this.client = client;
     this.names = names;
     this.terms = terms;
+    this.use = use;
     this.job = job;
     timeline = client.jobs().time();
   }
@@ -59,7 +61,7 @@ final class EngineLock implements DistributedLock {
 
   @Override
   public String name() {
-    return terms.name();
+    return client.prefix().shown(terms.name());
   }
 
   @Override
@@ -82,31 +84,32 @@ final class EngineLock implements DistributedLock {
     return await(Patience.nanos(wait), false);
   }
 
-  private Pending<?> start(long waitNanos, boolean untilGranted) {
-    return job == null
-        ? client.jobs().acquirer().start(names, terms, waitNanos)
-        : job.callOncePer(terms, waitNanos, untilGranted).contend();
+  private Supplier<Pending<?>> call(long waitNanos, boolean untilGranted) {
+    return () ->
+        job == null
+            ? client.jobs().acquirer().start(names, terms, waitNanos)
+            : job.callOncePer(terms, waitNanos, untilGranted).contend();
   }
 
   private Answers answers() {
-    return new Answers(
-        timeline, failure -> client.jobs().acquirer().explain(failure, names, terms));
+    return client.answersTo(terms.name(), use, names, terms);
   }
 
   private Optional<Lease> await(long waitNanos, boolean untilGranted) throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    return answers().await(start(waitNanos, untilGranted)).map(this::handOut);
+    Answers answers = answers();
+    return handOut(answers.<UndoableLease>await(call(waitNanos, untilGranted)), answers);
   }
 
-  private Lease handOut(UndoableLease grant) {
-    return CallersLease.of(grant, timeline);
+  private Optional<Lease> handOut(Optional<? extends UndoableLease> outcome, Answers answers) {
+    return outcome.map(grant -> CallersLease.watched(grant, answers.hearing(), timeline));
   }
 
   @Override
   public CompletableFuture<Lease> acquireAsync() {
-    return leaseAsync(start(Patience.FOREVER, true), Optional::orElseThrow);
+    return leaseAsync(call(Patience.FOREVER, true), Optional::orElseThrow);
   }
 
   @Override
@@ -116,12 +119,14 @@ final class EngineLock implements DistributedLock {
 
   @Override
   public CompletableFuture<Optional<Lease>> tryAcquireAsync(Duration wait) {
-    return leaseAsync(start(Patience.nanos(wait), false), outcome -> outcome);
+    return leaseAsync(call(Patience.nanos(wait), false), outcome -> outcome);
   }
 
   private <T> CompletableFuture<T> leaseAsync(
-      Pending<?> acquisition, Function<Optional<Lease>, T> shape) {
-    return answers().handOut(acquisition, outcome -> shape.apply(outcome.map(this::handOut)));
+      Supplier<Pending<?>> call, Function<Optional<Lease>, T> shape) {
+    Answers answers = answers();
+    return answers.<UndoableLease, T>handOut(
+        call, outcome -> shape.apply(handOut(outcome, answers)));
   }
 
   @Override
@@ -154,14 +159,14 @@ final class EngineLock implements DistributedLock {
 
   @Override
   public <T> CompletableFuture<T> runAsync(Function<Lease, ? extends CompletionStage<T>> task) {
-    return runAsync(start(Patience.FOREVER, true), task, Optional::orElseThrow);
+    return runAsync(call(Patience.FOREVER, true), task, Optional::orElseThrow);
   }
 
   @Override
   public <T> CompletableFuture<Optional<T>> tryRunAsync(
       Duration wait, Function<Lease, ? extends CompletionStage<T>> task) {
     return runAsync(
-        start(Patience.nanos(wait), false),
+        call(Patience.nanos(wait), false),
         task,
         run ->
             run.map(ended -> ended.thenApply(EngineLock::present))
@@ -172,29 +177,30 @@ final class EngineLock implements DistributedLock {
   public CompletableFuture<Boolean> tryExecuteAsync(
       Duration wait, Function<Lease, ? extends CompletionStage<?>> action) {
     return this.<Boolean, Boolean>runAsync(
-        start(Patience.nanos(wait), false),
+        call(Patience.nanos(wait), false),
         lease -> action.apply(lease).thenApply(done -> true),
         run -> run.orElseGet(() -> CompletableFuture.completedFuture(false)));
   }
 
   /** The shape turns the task's run, or nothing for "busy", into the call's result. */
   private <T, R> CompletableFuture<R> runAsync(
-      Pending<?> acquisition,
+      Supplier<Pending<?>> call,
       Function<Lease, ? extends CompletionStage<T>> task,
       Function<Optional<CompletableFuture<T>>, CompletableFuture<R>> shape) {
-    return answers()
-        .async(
-            acquisition,
-            (outcome, future) -> {
-              if (future.isGivenUp()) {
-                outcome.ifPresent(UndoableLease::undo);
-                return;
-              }
-              Futures.<R>whenDone(
-                  shape.apply(outcome.map(lease -> AsyncRun.start(timeline, lease, task))),
-                  future::succeed,
-                  failure -> future.fail(Causes.unwrapped(failure)));
-            });
+    Answers answers = answers();
+    return answers.<UndoableLease, R>async(
+        call,
+        (outcome, future) -> {
+          if (future.isGivenUp()) {
+            outcome.ifPresent(answers::undo);
+            return;
+          }
+          Optional<Lease> lease = outcome.map(grant -> new CallersLease(grant, answers.hearing()));
+          Futures.<R>whenDone(
+              shape.apply(lease.map(held -> AsyncRun.start(timeline, held, task))),
+              future::succeed,
+              failure -> future.fail(Causes.unwrapped(failure)));
+        });
   }
 
   @Override
@@ -223,12 +229,13 @@ final class EngineLock implements DistributedLock {
     if (names.size() > 1) {
       throw new UnsupportedOperationException("a period is kept for one name, not for several");
     }
-    EngineJob periodic = new EngineJob(client.jobs(), name(), Schedule.every(period), clock, terms);
-    return new EngineLock(client, names, terms, zone == null ? periodic : periodic.zone(zone));
+    EngineJob periodic = new EngineJob(client, terms.name(), Schedule.every(period), clock, terms);
+    return new EngineLock(
+        client, names, terms, Use.JOB, zone == null ? periodic : periodic.zone(zone));
   }
 
   private DistributedLock on(Terms changed) {
-    return new EngineLock(client, names, changed, job);
+    return new EngineLock(client, names, changed, use, job);
   }
 
   @Override

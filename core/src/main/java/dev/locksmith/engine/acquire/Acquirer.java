@@ -7,6 +7,7 @@ import dev.locksmith.engine.lease.OpenClaims;
 import dev.locksmith.engine.lease.SetLease;
 import dev.locksmith.engine.lease.TimedHolds;
 import dev.locksmith.engine.steps.DerivedNames;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.spi.AsyncStore;
@@ -20,13 +21,15 @@ public final class Acquirer {
   private final AsyncStore store;
   private final Timeline time;
   private final OpenClaims claims;
+  private final NamePrefix prefix;
   private final Leases leases;
 
-  public Acquirer(AsyncStore store, Timeline time, OpenClaims claims) {
+  public Acquirer(AsyncStore store, Timeline time, OpenClaims claims, NamePrefix prefix) {
     this.store = store;
     this.time = time;
     this.claims = claims;
-    leases = new Leases(store, time, claims);
+    this.prefix = prefix;
+    leases = new Leases(store, time, claims, prefix);
   }
 
   /**
@@ -43,7 +46,9 @@ public final class Acquirer {
 
   private Pending<SetLease> startSet(List<String> names, Terms terms, long waitNanos) {
     claims.requireOpen();
-    return new SetAcquisition(this::startOne, time, names, terms, waitNanos).start();
+    return new SetAcquisition(
+            this::startOne, time, prefix.shown(terms.name()), names, terms, waitNanos)
+        .start();
   }
 
   /** Like {@link #start}, for the one name in the terms. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SetAcquisition implements Pending<SetLease> {
   private final CompletableFuture<Optional<SetLease>> result = new CompletableFuture<>();
   private final Timeline time;
+  private final String shownName;
   private final List<String> names;
   private final Terms terms;
   private final long waitEndsAt;
@@ -27,8 +28,14 @@ final class SetAcquisition implements Pending<SetLease> {
   private final Parts parts;
 
   SetAcquisition(
-      Parts.Starter starter, Timeline time, List<String> names, Terms terms, long waitNanos) {
+      Parts.Starter starter,
+      Timeline time,
+      String shownName,
+      List<String> names,
+      Terms terms,
+      long waitNanos) {
     this.time = time;
+    this.shownName = shownName;
     this.names = names;
     this.terms = terms;
     parts = new Parts(starter, time, result);
@@ -75,7 +82,7 @@ final class SetAcquisition implements Pending<SetLease> {
     } else if (all == null) {
       takeNext();
     } else if (all.stream().allMatch(HeldLease::isHeld)) {
-      complete(new SetLease(time, terms.name(), all), all);
+      complete(new SetLease(time, shownName, all), all);
     } else {
       // One lapsed during the wait for another. Starting again keeps to the order.
       afterGivingBack(this::takeNext);
@@ -107,7 +114,7 @@ final class SetAcquisition implements Pending<SetLease> {
   private CompletableFuture<?> giveBack() {
     SetLease given;
     synchronized (this) {
-      given = new SetLease(time, terms.name(), List.copyOf(held));
+      given = new SetLease(time, shownName, List.copyOf(held));
       held.clear();
     }
     given.undo();

@@ -46,7 +46,7 @@ final class Eviction {
     this.store = store;
     this.lookups = lookups;
     this.time = time;
-    this.name = Text.checked("a lock name", name);
+    this.name = name;
   }
 
   /** Gives false if there was nothing to take. */

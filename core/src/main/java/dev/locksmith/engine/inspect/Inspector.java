@@ -5,11 +5,11 @@ import dev.locksmith.LockBusyException;
 import dev.locksmith.LockInfo;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.engine.lease.OpenClaims;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.Futures;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.spi.AsyncStore;
-import dev.locksmith.support.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -24,22 +24,24 @@ public final class Inspector {
   private final AsyncStore store;
   private final Timeline time;
   private final OpenClaims claims;
+  private final NamePrefix prefix;
   private final Map<Lookups, CompletableFuture<?>> calls = new ConcurrentHashMap<>();
 
-  public Inspector(AsyncStore store, Timeline time, OpenClaims claims) {
+  public Inspector(AsyncStore store, Timeline time, OpenClaims claims, NamePrefix prefix) {
     this.store = store;
     this.time = time;
     this.claims = claims;
+    this.prefix = prefix;
   }
 
-  public List<LockInfo> list(String prefix) {
-    String checked = prefix.isEmpty() ? prefix : Text.checked("a prefix", prefix);
-    return Lookups.asSeenByUsers(read(lookups -> lookups.startingWith(checked)));
+  public List<LockInfo> list(String start) {
+    String whole = prefix.forListing(start);
+    return Lookups.asSeenByUsers(read(lookups -> lookups.startingWith(whole)), prefix);
   }
 
   public List<LockInfo> holders(String name) {
-    String checked = Text.checked("a lock name", name);
-    return Lookups.asSeenByUsers(read(lookups -> lookups.grantsOf(checked)));
+    String whole = prefix.forLooking(name);
+    return Lookups.asSeenByUsers(read(lookups -> lookups.grantsOf(whole)), prefix);
   }
 
   public List<Finding> findings() {
@@ -56,14 +58,16 @@ public final class Inspector {
   }
 
   public boolean revoke(String name, long token) throws InterruptedException {
-    return await(start(lookups -> new Eviction(lookups, store, time, name).endOnly(token)));
+    return await(
+        start(
+            lookups -> new Eviction(lookups, store, time, prefix.forLooking(name)).endOnly(token)));
   }
 
   /** Evicts every holder, or all only while the grant with the token stands. */
   public CompletableFuture<Boolean> startEviction(String name, OptionalLong token) {
     return start(
         lookups -> {
-          Eviction eviction = new Eviction(lookups, store, time, name);
+          Eviction eviction = new Eviction(lookups, store, time, prefix.forLooking(name));
           return token.isEmpty() ? eviction.evict() : eviction.evictIfStanding(token.getAsLong());
         });
   }

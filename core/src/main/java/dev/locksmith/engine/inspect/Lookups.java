@@ -4,6 +4,7 @@ import dev.locksmith.Finding;
 import dev.locksmith.LockInfo;
 import dev.locksmith.engine.lease.OpenClaims;
 import dev.locksmith.engine.steps.DerivedNames;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Futures;
 import dev.locksmith.engine.time.Patience;
 import dev.locksmith.engine.time.Retry;
@@ -88,7 +89,12 @@ final class Lookups {
   }
 
   /** Puts permits under their semaphores' names, and all in order of name and token. */
-  static List<LockInfo> asSeenByUsers(Collection<LockInfo> stored) {
-    return stored.stream().map(DerivedNames::asSeenByUsers).sorted(BY_NAME_AND_TOKEN).toList();
+  static List<LockInfo> asSeenByUsers(Collection<LockInfo> stored, NamePrefix prefix) {
+    return stored.stream()
+        .map(DerivedNames::asSeenByUsers)
+        .map(grant -> grant.as(prefix.shown(grant.name()), grant.mode()))
+        .filter(grant -> !grant.name().isEmpty())
+        .sorted(BY_NAME_AND_TOKEN)
+        .toList();
   }
 }

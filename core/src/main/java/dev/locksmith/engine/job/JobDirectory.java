@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
 import dev.locksmith.engine.job.JobSteps.Seen;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Patience;
 import dev.locksmith.engine.time.Retry;
 import dev.locksmith.engine.time.Timeline;
@@ -27,10 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class JobDirectory {
   private final AsyncStore store;
   private final Timeline time;
+  private final NamePrefix prefix;
 
-  public JobDirectory(AsyncStore store, Timeline time) {
+  /** It takes whole names, and gives them without the prefix. */
+  public JobDirectory(AsyncStore store, Timeline time, NamePrefix prefix) {
     this.store = store;
     this.time = time;
+    this.prefix = prefix;
   }
 
   /** Gives every job, in order of name. It keeps one page of records at a time. */
@@ -53,7 +57,7 @@ public final class JobDirectory {
 
   private CompletableFuture<Page<Records.Entry>> page(@Nullable String cursor) {
     try {
-      return store.records().list(JobFormat.KEY_PREFIX, cursor);
+      return store.records().list(JobFormat.KEY_PREFIX + prefix.forListing(""), cursor);
     } catch (StoreException e) {
       return CompletableFuture.failedFuture(e);
     }
@@ -120,7 +124,8 @@ public final class JobDirectory {
   private Optional<JobInfo> describe(String name, Seen seen) {
     Instant now = Instant.ofEpochMilli(time.now().wallMillis());
     return Optional.ofNullable(seen.entry())
-        .map(stored -> JobStates.describe(name, seen.record(), now, seen.storeTime()));
+        .map(
+            stored -> JobStates.describe(prefix.shown(name), seen.record(), now, seen.storeTime()));
   }
 
   private JobSteps stepsOf(String name) {

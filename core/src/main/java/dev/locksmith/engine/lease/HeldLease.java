@@ -31,6 +31,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
   private final Timeline timeline;
   private final OpenClaims claims;
   private final EngineClaim claim;
+  private final String shownName;
   private final long token;
   private final Renewal renewal;
   private final Timeline.Alarm alarm;
@@ -56,6 +57,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
       OpenClaims claims,
       Renewal renewal,
       EngineClaim claim,
+      String shownName,
       long token,
       Moment since) {
     this.store = store;
@@ -63,6 +65,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
     this.claims = claims;
     this.renewal = renewal;
     this.claim = claim;
+    this.shownName = shownName;
     this.token = token;
     alarm = timeline.alarm(this::releaseIfOver);
     holds = new TimedHolds(store, timeline, claim, token);
@@ -76,7 +79,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
 
   @Override
   public String name() {
-    return claim.name();
+    return shownName;
   }
 
   /** Returns the name under which the store has the grant, which a permit's lock may differ in. */
@@ -273,7 +276,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
       tentativeHold = settled;
     }
     Futures.whenDone(claim.retired, () -> settled.complete(false));
-    claims.leftovers().add(name(), settled, holds::mayStand);
+    claims.leftovers().add(claim.name(), settled, holds::mayStand);
     return holds.set(time, patienceNanos);
   }
 
@@ -361,7 +364,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
 
   /** Keeps later calls from taking this grant for another's, until its release is done. */
   public void noteIfLeftOver() {
-    claims.leftovers().add(name(), claim.retired, holds::isBeingCancelled);
+    claims.leftovers().add(claim.name(), claim.retired, holds::isBeingCancelled);
   }
 
   @Override

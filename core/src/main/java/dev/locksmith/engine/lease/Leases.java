@@ -1,6 +1,7 @@
 package dev.locksmith.engine.lease;
 
 import dev.locksmith.engine.steps.EngineClaim;
+import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.spi.AsyncStore;
 import dev.locksmith.spi.Moment;
@@ -12,12 +13,14 @@ public final class Leases {
   private final AsyncStore store;
   private final Timeline time;
   private final OpenClaims claims;
+  private final NamePrefix prefix;
   private volatile @Nullable Renewal latestRenewal;
 
-  public Leases(AsyncStore store, Timeline time, OpenClaims claims) {
+  public Leases(AsyncStore store, Timeline time, OpenClaims claims, NamePrefix prefix) {
     this.store = store;
     this.time = time;
     this.claims = claims;
+    this.prefix = prefix;
   }
 
   /**
@@ -28,7 +31,9 @@ public final class Leases {
    */
   public HeldLease start(EngineClaim claim, long token, Moment since, @Nullable Duration atMost) {
     Renewal renewal = renewalFor(claim, since);
-    HeldLease lease = new HeldLease(store, time, claims, renewal, claim, token, since);
+    HeldLease lease =
+        new HeldLease(
+            store, time, claims, renewal, claim, prefix.shown(claim.name()), token, since);
     renewal.add(claim, lease);
     lease.capFromNow(atMost);
     claim.driveBy(lease);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DerivedNames {
   /** Leaves room in a name's 254 bytes for the longest suffix. */
-  private static final int LONGEST_STEM_BYTES = 190;
+  static final int LONGEST_STEM_BYTES = 190;
 
   private static final int KEPT_CODE_POINTS = 30;
 
@@ -46,8 +46,7 @@ public final class DerivedNames {
   private DerivedNames() {}
 
   /** Returns the name if a user may lock it. */
-  public static String checkedForUser(String name) {
-    Text.checked("a lock name", name);
+  static String checkedForUser(String name) {
     if (name.indexOf('@') > 0) {
       for (Kind kind : Kind.values()) {
         if (kind.stemOf(name) != null) {
