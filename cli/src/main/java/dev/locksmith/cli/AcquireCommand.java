@@ -73,12 +73,11 @@ final class AcquireCommand implements Callable<Integer> {
             .orElseThrow(() -> Failure.usage("acquire needs a time above zero, such as --for 30m"));
     Duration patience = wait.as(Durations::parseWait).orElse(Duration.ZERO);
     String label = label();
-    String uri = backend.uri();
-    if (StoreUri.parse(uri).scheme().equals("memory")) {
+    if (StoreUri.parse(backend.uri()).scheme().equals("memory")) {
       throw Failure.usage(
           "memory: would forget the lock when acquire exits; on one host, use file:");
     }
-    try (Locks locks = Locks.builder(uri).owner(label).build()) {
+    try (Locks locks = backend.builder().owner(label).build()) {
       int status = new LastingHold(locks, name, label, hold).takeAndPrintToken(patience);
       if (status == ExitStatus.BUSY) {
         throw new Failure(status, describeBusy(name, holdersIfKnown(locks, name)));

@@ -2,6 +2,7 @@ package dev.locksmith.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.locksmith.Locks;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.program.Syntax.Option;
@@ -13,6 +14,7 @@ final class BackendOption {
   private static final String DEFAULT_ADDRESS = "localhost:9000";
 
   private final Option uri;
+  private final Option prefix;
   private final Option address;
   private final Option caCert;
   private final Option cert;
@@ -24,10 +26,23 @@ final class BackendOption {
             "-b --backend URI",
             "Where the locks live. Default: $LOCKSMITH_BACKEND, else locksmith://"
                 + DEFAULT_ADDRESS);
+    prefix =
+        program.sharedOption(
+            "--prefix NAME",
+            "Keep to this environment's locks and jobs. Default: $LOCKSMITH_PREFIX");
     address = program.sharedOption("--address HOST:PORT", "A Locksmith server, in place of -b.");
     caCert = program.sharedOption("--ca-cert FILE", "Use TLS with it, and trust this PEM file.");
     cert = program.sharedOption("--cert FILE", "Use TLS with it, and show this PEM certificate.");
     privateKey = program.sharedOption("--private-key FILE", "The PEM key of --cert.");
+  }
+
+  /** Starts a connection to the chosen backend, under the chosen prefix. */
+  Locks.Builder builder() {
+    return Locks.builder(uri()).prefix(prefix());
+  }
+
+  String prefix() {
+    return prefix.text().orElse(System.getenv().getOrDefault("LOCKSMITH_PREFIX", ""));
   }
 
   /** Returns the URI, which may hold a password. */

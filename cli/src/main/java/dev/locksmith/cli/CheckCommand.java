@@ -45,8 +45,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    String uri = backend.uri();
-    return check(StoreUri.parse(uri).toString(), () -> Locks.connect(uri), out);
+    return check(StoreUri.parse(backend.uri()).toString(), backend.builder()::build, out);
   }
 
   int check(String shownUri, Supplier<Locks> connect, PrintWriter report)

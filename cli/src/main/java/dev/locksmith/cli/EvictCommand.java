@@ -41,7 +41,7 @@ final class EvictCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     String name = OneLock.named("evict", names, afterDashes);
     Long named = token == null ? null : OneLock.token(token);
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       boolean evicted = named == null ? locks.evict(name) : locks.evict(name, named);
       String otherwise =
           named == null

@@ -106,13 +106,13 @@ final class JobsCommand implements Callable<Integer> {
   }
 
   private List<JobInfo> allJobs() {
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       return locks.jobs();
     }
   }
 
   private void history(String name) throws IOException {
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       JobInfo job = locks.jobInfo(name).orElseThrow(() -> unknown(name));
       new JobListings(out, json).printRuns(locks.history(name), job.zone());
     }
@@ -123,7 +123,7 @@ final class JobsCommand implements Callable<Integer> {
     if (names.isEmpty()) {
       allJobs().forEach(job -> troubleOf(job).ifPresent(troubles::add));
     } else {
-      try (Locks locks = Locks.connect(backend.uri())) {
+      try (Locks locks = backend.builder().build()) {
         for (String name : names.stream().distinct().toList()) {
           locks
               .jobInfo(name)
@@ -166,7 +166,7 @@ final class JobsCommand implements Callable<Integer> {
   }
 
   private void change(String name, BiPredicate<Locks, String> change, String outcome) {
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       if (!change.test(locks, name)) {
         throw unknown(name);
       }

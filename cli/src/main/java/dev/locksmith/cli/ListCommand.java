@@ -48,7 +48,7 @@ final class ListCommand implements Callable<Integer> {
       throw Failure.usage("--exact needs a lock name");
     }
     List<LockInfo> taken;
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       taken = exact ? grantsOf(locks, prefix) : locks.list(prefix);
     }
     if (json) {

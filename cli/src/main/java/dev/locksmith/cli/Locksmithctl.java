@@ -97,6 +97,6 @@ public final class Locksmithctl implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return Shell.run(backend.uri());
+    return Shell.run(backend.uri(), backend.builder());
   }
 }

@@ -37,7 +37,7 @@ final class ReleaseCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     String name = OneLock.named("release", names, afterDashes);
     long granted = OneLock.token(token);
-    try (Locks locks = Locks.connect(backend.uri())) {
+    try (Locks locks = backend.builder().build()) {
       if (!locks.revoke(name, granted)) {
         throw new Failure(
             ExitStatus.LOST,

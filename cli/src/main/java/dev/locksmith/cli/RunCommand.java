@@ -128,7 +128,7 @@ final class RunCommand implements Callable<Integer> {
   /** The options' values, all read before anything is connected or started. */
   private final class Terms implements Wrapper.Terms {
     private final String name;
-    private final Locks.Builder builder = Locks.builder(backend.uri());
+    private final Locks.Builder builder = backend.builder();
     private final Optional<Duration> patience = wait.as(Durations::parseWait);
     private final Duration hold = atLeast.as(Durations::parse).orElse(Duration.ZERO);
     private final Optional<Duration> cap = atMost.as(Durations::parse);
@@ -177,7 +177,7 @@ final class RunCommand implements Callable<Integer> {
     public Optional<StrandedHold> holdAtRisk() {
       return hold.isZero() && scheduled.filter(ScheduledRun::isUnrecorded).isEmpty()
           ? Optional.empty()
-          : Optional.of(new StrandedHold(backend.uri(), name));
+          : Optional.of(new StrandedHold(backend.uri(), backend.prefix(), name));
     }
 
     @Override

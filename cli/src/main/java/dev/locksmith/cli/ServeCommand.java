@@ -70,6 +70,7 @@ final class ServeCommand implements Callable<Integer> {
     GatewaySettings settings =
         new GatewaySettings(
             uri,
+            backend.prefix(),
             new InetSocketAddress(bind, port),
             tokenFile,
             tls.isGiven() ? tls : null,

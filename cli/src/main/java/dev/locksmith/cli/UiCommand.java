@@ -33,7 +33,7 @@ final class UiCommand implements Callable<Integer> {
       throw Failure.usage("--port must be from 1 to 65535");
     }
     String uri = backend.uri();
-    try (Locks locks = Locks.connect(uri);
+    try (Locks locks = backend.builder().build();
         Dashboard dashboard =
             Dashboard.open(locks, uri, port, readOnly ? Powers.READ_ONLY : Powers.EVICT)) {
       // Starting a browser would show the secret to every user, in the list of processes.

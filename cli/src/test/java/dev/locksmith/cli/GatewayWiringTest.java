@@ -52,7 +52,7 @@ class GatewayWiringTest {
 
   private HttpGateway open(boolean allowsEvicting) {
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    var settings = new GatewaySettings(store(), address, dir.resolve("secret"), null, false);
+    var settings = new GatewaySettings(store(), "", address, dir.resolve("secret"), null, false);
     return GatewayWiring.open(settings, allowsEvicting, line -> {});
   }
 

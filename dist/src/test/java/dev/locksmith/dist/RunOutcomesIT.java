@@ -72,6 +72,22 @@ class RunOutcomesIT {
   }
 
   @Test
+  void eachPrefixIsAnEnvironmentOfItsOwn() {
+    String script =
+        """
+        export LOCKSMITH_BACKEND=$1 LOCKSMITH_PREFIX=prod
+        locksmithctl run --hold-at-least 1h job -- printenv LOCKSMITH_LOCK
+        locksmithctl run --prefix test --hold-at-least 1h job -- echo ran in test
+        coolock -b "$1" -f log -l job echo ran twice
+        locksmithctl --prefix=test evict job >/dev/null
+        locksmithctl list
+        """;
+    assertThat(box.sh(script, box.fileUri()).exitsQuietly(0))
+        .matches("job\nran in test\nNAME .*\njob +exclusive .*\n");
+    assertThat(taken()).extracting(LockInfo::name).containsExactly("prod/job");
+  }
+
+  @Test
   void backendComesFromEitherSideOfTheSubcommandOrTheEnvironment() {
     String script =
         """

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What the operator asks of a gateway.
  *
  * @param backend the store's URI, which may hold a password
+ * @param prefix what every name gets in the store, or empty
  * @param address where to listen; port 0 means any that is free
  * @param tokenFile holds the secret that clients must show
  * @param tls the gateway's certificate and key, or null for plain HTTP
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record GatewaySettings(
     String backend,
+    String prefix,
     InetSocketAddress address,
     Path tokenFile,
     @Nullable TlsFiles tls,

@@ -49,7 +49,7 @@ public final class HttpGateway implements AutoCloseable {
       GatewayLimits limits) {
     PortSecrets secrets = new PortSecrets(settings);
     GatewayMetrics metrics = new GatewayMetrics();
-    links = new StoreLinks(settings.backend(), metrics);
+    links = new StoreLinks(settings, metrics);
     group =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("locksmith-gateway", true), NioIoHandler.newFactory());

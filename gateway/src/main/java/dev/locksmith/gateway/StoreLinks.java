@@ -62,15 +62,15 @@ final class StoreLinks {
   }
 
   private final Map<Purpose, Link> links = new HashMap<>();
-  private final String backend;
+  private final GatewaySettings settings;
   private final GatewayMetrics metrics;
   private final Locks first;
   private int allUsers;
   private @Nullable CompletableFuture<Boolean> unused;
 
   /** Opens the first connection, and fails as {@link Locks#connect} does. */
-  StoreLinks(String backend, GatewayMetrics metrics) {
-    this.backend = backend;
+  StoreLinks(GatewaySettings settings, GatewayMetrics metrics) {
+    this.settings = settings;
     this.metrics = metrics;
     Purpose plain = new Purpose(DEFAULT_TTL, null);
     first = connect(plain);
@@ -106,7 +106,8 @@ final class StoreLinks {
   }
 
   private Locks connect(Purpose purpose) {
-    Locks.Builder builder = Locks.builder(backend).ttlUpTo(purpose.ttl());
+    Locks.Builder builder =
+        Locks.builder(settings.backend()).prefix(settings.prefix()).ttlUpTo(purpose.ttl());
     return (purpose.owner() == null ? builder : builder.owner(purpose.owner())).build();
   }
 

@@ -89,7 +89,7 @@ final class GatewayRig implements AutoCloseable {
     }
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     PlainForms forms = new PlainForms();
-    var settings = new GatewaySettings(backend, address, tokenFile, null, false);
+    var settings = new GatewaySettings(backend, "", address, tokenFile, null, false);
     gateway = new HttpGateway(settings, forms, locks -> forms, log::add, limits);
     port = URI.create(gateway.url()).getPort();
     java = Locks.connect(backend);

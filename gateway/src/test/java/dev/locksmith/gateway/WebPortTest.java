@@ -209,8 +209,9 @@ class WebPortTest {
   @ValueSource(strings = {"0.0.0.0", "::", "192.0.2.1"})
   void plainHttpBeyondLoopbackNeedsAWaiver(String host) {
     var address = new InetSocketAddress(host, 1);
-    assertThatThrownBy(() -> new GatewaySettings("memory:", address, Path.of("s"), null, false))
+    assertThatThrownBy(() -> new GatewaySettings("memory:", "", address, Path.of("s"), null, false))
         .hasMessageContainingAll("--tls-cert", "--allow-plaintext");
-    assertThat(new GatewaySettings("memory:", address, Path.of("s"), null, true).tls()).isNull();
+    assertThat(new GatewaySettings("memory:", "", address, Path.of("s"), null, true).tls())
+        .isNull();
   }
 }

@@ -16,6 +16,12 @@ enum CoolockSetting {
   COORDINATION_BACKEND(
       "-b", "URI", "", "Where the lock lives. Required.", CoolockSetting::checkUri),
   LOCK("-l", "NAME", "coolock", "The lock's name.", LockNames::checkLockable),
+  PREFIX(
+      "",
+      "NAME",
+      System.getenv().getOrDefault("LOCKSMITH_PREFIX", ""),
+      "Keep to this environment's locks, as $LOCKSMITH_PREFIX does.",
+      CoolockSetting::checkPrefix),
   GUARD_TIME(
       "-g",
       "SECONDS",
@@ -95,6 +101,10 @@ enum CoolockSetting {
 
   private static void checkUri(String text) {
     var unused = Locks.builder(text);
+  }
+
+  private static void checkPrefix(String text) {
+    var unused = Locks.builder("memory:").prefix(text);
   }
 
   private static void checkNode(String text) {

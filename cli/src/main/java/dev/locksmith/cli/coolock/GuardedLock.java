@@ -69,7 +69,7 @@ final class GuardedLock implements Wrapper.Terms {
   @Override
   public Optional<StrandedHold> holdAtRisk() {
     return storeTimesGuard && !guard.isZero()
-        ? Optional.of(new StrandedHold(uri, name))
+        ? Optional.of(new StrandedHold(uri, settings.text(CoolockSetting.PREFIX), name))
         : Optional.empty();
   }
 
@@ -128,6 +128,7 @@ final class GuardedLock implements Wrapper.Terms {
 
   private Locks.Builder builder(String target) {
     String node = settings.text(CoolockSetting.NODE);
-    return node.isEmpty() ? Locks.builder(target) : Locks.builder(target).owner(node);
+    Locks.Builder builder = Locks.builder(target).prefix(settings.text(CoolockSetting.PREFIX));
+    return node.isEmpty() ? builder : builder.owner(node);
   }
 }

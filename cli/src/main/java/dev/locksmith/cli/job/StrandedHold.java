@@ -11,8 +11,9 @@ import java.util.logging.Logger;
  * but a wrapper may have to exit before that, and every host would then skip the job.
  *
  * @param uri the backend's, which may hold a password
+ * @param prefix that of its names, or empty
  */
-public record StrandedHold(String uri, String name) {
+public record StrandedHold(String uri, String prefix, String name) {
   /** How the engine tells of one, in an exception or in its log. */
   private static final String MAY_STAND = "a timed hold may stand";
 
@@ -52,9 +53,10 @@ public record StrandedHold(String uri, String name) {
     StoreUri parsed = StoreUri.parse(uri);
     // A lock server's options only name files. Any other's may be passwords.
     boolean showable = parsed.toString().equals(uri) || parsed.scheme().startsWith("locksmith");
-    return "locksmithctl evict -b %s %s%s"
+    return "locksmithctl evict -b %s %s%s%s"
         .formatted(
             showable ? forShell(uri) : "THIS_JOBS_URI",
+            prefix.isEmpty() ? "" : "--prefix=" + forShell(prefix) + " ",
             name.startsWith("-") ? "-- " : "",
             forShell(name));
   }

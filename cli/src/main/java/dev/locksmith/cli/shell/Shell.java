@@ -29,15 +29,15 @@ public final class Shell {
       exit, quit      Release everything, and leave.
       """;
 
-  private final String uri;
+  private final Locks.Builder connection;
   private final String shownUri;
   private final boolean interactive = Launcher.isInteractive();
   private final Console console;
   private final Mishaps mishaps;
   private @Nullable Holdings holdings;
 
-  private Shell(String uri, Locks locks) throws IOException {
-    this.uri = uri;
+  private Shell(String uri, Locks.Builder connection, Locks locks) throws IOException {
+    this.connection = connection;
     shownUri = Text.printable(StoreUri.parse(uri).toString());
     if (interactive) {
       TerminalConsole terminal = new TerminalConsole(this::completions);
@@ -52,8 +52,9 @@ public final class Shell {
   }
 
   /** Returns the exit status: that of a script's last failed command, and else 0. */
-  public static int run(String uri) throws IOException, InterruptedException {
-    Shell shell = new Shell(uri, Locks.connect(uri));
+  public static int run(String uri, Locks.Builder connection)
+      throws IOException, InterruptedException {
+    Shell shell = new Shell(uri, connection, connection.build());
     // Also when the terminal is closed, so that nobody waits out a ttl for these locks.
     Runtime.getRuntime().addShutdownHook(new Thread(shell::disconnect));
     try (Console console = shell.console) {
@@ -143,7 +144,7 @@ public final class Shell {
 
   private synchronized void reconnect() {
     disconnect();
-    holdings = new Holdings(Locks.connect(uri), console, mishaps, !interactive);
+    holdings = new Holdings(connection.build(), console, mishaps, !interactive);
     console.print(Tone.GOOD, "connected to " + shownUri);
   }
 

@@ -18,7 +18,7 @@ class StrandedHoldTest {
           postgres://db/app?password=hunter2 | job | -b THIS_JOBS_URI job
           """)
   void theRemedyCanBePastedAndShowsNoPassword(String uri, String name, String arguments) {
-    assertThat(new StrandedHold(uri, name).explain("no answer; a timed hold may stand on it"))
+    assertThat(new StrandedHold(uri, "", name).explain("no answer; a timed hold may stand on it"))
         .startsWith("no answer; a timed hold may stand on lock")
         .endsWith(": locksmithctl evict " + arguments)
         .doesNotContain("hunter2");
