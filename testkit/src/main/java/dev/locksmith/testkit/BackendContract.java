@@ -40,6 +40,7 @@ public abstract class BackendContract {
           LockAllScenarios.class,
           RecordScenarios.class,
           JobScenarios.class,
+          PrefixScenarios.class,
           StepScenarios.class,
           ResourceScenarios.class);
 

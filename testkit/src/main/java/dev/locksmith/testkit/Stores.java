@@ -26,11 +26,15 @@ final class Stores {
   private Stores() {}
 
   static BlockingStore open(String text, StoreSettings settings) throws StoreException {
+    Store store = asProvided(text, settings);
+    return store instanceof AsyncStore async ? new Awaited(async) : (BlockingStore) store;
+  }
+
+  static Store asProvided(String text, StoreSettings settings) throws StoreException {
     StoreUri uri = StoreUri.parse(text);
     for (StoreProvider provider : ServiceLoader.load(StoreProvider.class)) {
       if (provider.schemes().contains(uri.scheme())) {
-        Store store = provider.open(uri, settings);
-        return store instanceof AsyncStore async ? new Awaited(async) : (BlockingStore) store;
+        return provider.open(uri, settings);
       }
     }
     throw new IllegalArgumentException("no backend serves " + uri);
