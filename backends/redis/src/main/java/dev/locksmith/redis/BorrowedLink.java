@@ -1,12 +1,20 @@
 package dev.locksmith.redis;
 
+import dev.locksmith.support.Daemons;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.AbstractPipeline;
 import redis.clients.jedis.BinaryJedisPubSub;
@@ -33,6 +41,18 @@ final class BorrowedLink implements RedisLink {
   private final String label;
   private final @Nullable Method pipelined;
   private final @Nullable Method connectionFromSlot;
+  private final Batches batches = new Batches(this::sendOnOwnThread);
+
+  /** Jedis blocks, so one thread sends the batches. It ends when it has been idle. */
+  private final ExecutorService sender =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          10,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          work -> Daemons.create("redis-batches", work));
+
   private volatile long clearedAt = System.nanoTime() - BETWEEN_CLEARINGS;
 
   BorrowedLink(UnifiedJedis client, String label) {
@@ -46,8 +66,12 @@ final class BorrowedLink implements RedisLink {
   @SuppressWarnings("deprecation")
   @Override
   public Object send(byte[] key, ProtocolCommand command, byte[]... arguments) {
+    return clearingOnFailure(() -> client.sendCommand(key, command, arguments));
+  }
+
+  private <T> T clearingOnFailure(Supplier<T> call) {
     try {
-      return client.sendCommand(key, command, arguments);
+      return call.get();
     } catch (JedisException e) {
       // The pool's other connections are most likely broken too, or lead to the same replica.
       if (e instanceof JedisConnectionException || RedisFailures.isFromReplica(e)) {
@@ -66,6 +90,27 @@ final class BorrowedLink implements RedisLink {
         return connection.getMany(commands.size());
       }
     }
+    return sendPipelined(commands);
+  }
+
+  /** A Cluster's keys have different masters, so its commands cannot share a batch. */
+  @Override
+  public CompletableFuture<Optional<DirectReply>> sendDirectly(
+      byte[] key, CommandArguments command, long replicas) {
+    return isCluster() ? DirectReply.unsent() : batches.send(command, replicas);
+  }
+
+  private CompletableFuture<Optional<List<Object>>> sendOnOwnThread(
+      List<CommandArguments> commands) {
+    try {
+      return CompletableFuture.supplyAsync(
+          () -> Optional.of(clearingOnFailure(() -> sendPipelined(commands))), sender);
+    } catch (RejectedExecutionException closed) {
+      return DirectReply.unsent();
+    }
+  }
+
+  private List<Object> sendPipelined(List<CommandArguments> commands) {
     List<Response<Object>> responses = new ArrayList<>();
     try (AbstractPipeline pipeline = (AbstractPipeline) call(pipelined)) {
       commands.forEach(command -> responses.add(pipeline.sendCommand(command)));
@@ -111,7 +156,9 @@ final class BorrowedLink implements RedisLink {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    sender.shutdownNow();
+  }
 
   @Override
   public String toString() {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -86,6 +87,24 @@ final class ClusterLink implements RedisLink {
     return on(masterOf(key), connection -> connection.askAll(commands));
   }
 
+  /** Leaves the reading of the map, and every redirection, to a blocking step. */
+  @Override
+  public CompletableFuture<Optional<DirectReply>> sendDirectly(
+      byte[] key, CommandArguments command, long replicas) {
+    Address master = stale.get() ? null : slots.masterOf(key).orElse(null);
+    if (master == null) {
+      return DirectReply.unsent();
+    }
+    return linkTo(master)
+        .sendDirectly(key, command, replicas)
+        .whenComplete(
+            (reply, failure) -> {
+              if (failure != null) {
+                doubt(master);
+              }
+            });
+  }
+
   @Override
   public void listen(BinaryJedisPubSub listener, byte[] channel, Consumer<Runnable> connected) {
     try {
@@ -103,12 +122,16 @@ final class ClusterLink implements RedisLink {
       if (e instanceof JedisConnectionException
           || e instanceof JedisClusterException
           || RedisFailures.isFromReplica(e)) {
-        // The next map comes from another node, since this one may be silent.
-        nextToAsk.set(known().indexOf(server) + 1);
-        stale.set(true);
+        doubt(server);
       }
       throw e;
     }
+  }
+
+  /** The next map comes from another node, since this one may be silent. */
+  private void doubt(Address server) {
+    nextToAsk.set(known().indexOf(server) + 1);
+    stale.set(true);
   }
 
   private Address masterOf(byte[] key) {

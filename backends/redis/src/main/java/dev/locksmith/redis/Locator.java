@@ -15,9 +15,9 @@ interface Locator {
     return last();
   }
 
-  /** Says whether the address never changes. */
-  default boolean isFixed() {
-    return true;
+  /** Says whether {@link #current} must be called before each step, which may block. */
+  default boolean isPolled() {
+    return false;
   }
 
   /** See {@link RedisLink#expectNoSignOfFailover}. */

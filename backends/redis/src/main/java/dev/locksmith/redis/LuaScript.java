@@ -4,15 +4,12 @@ import static dev.locksmith.redis.Keys.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.locksmith.spi.StoreException;
-import dev.locksmith.support.Causes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
@@ -87,24 +84,6 @@ final class LuaScript {
       } catch (JedisException e) {
         throw RedisFailures.describe(link, e);
       }
-    }
-
-    /** Never blocks, and gives nothing if the script did not run. */
-    CompletableFuture<Optional<Answer>> runDirectly(RedisLink link, String replicaMode) {
-      Pipeline pipeline = link.pipeline();
-      if (pipeline == null) {
-        return CompletableFuture.completedFuture(Optional.empty());
-      }
-      return pipeline
-          .send(command(replicaMode))
-          .thenApply(reply -> reply.map(Answer::of))
-          .exceptionallyCompose(
-              wrapped -> {
-                Throwable failure = Causes.unwrapped(wrapped);
-                return failure instanceof JedisNoScriptException
-                    ? CompletableFuture.completedFuture(Optional.empty())
-                    : CompletableFuture.failedFuture(RedisFailures.describe(link, failure));
-              });
     }
 
     /** Returns the command for a server that has seen the script. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisException;
@@ -66,6 +67,15 @@ final class Master {
   Object send(ProtocolCommand command, byte[]... arguments) throws StoreException {
     try {
       return link.send(key, command, arguments);
+    } catch (JedisException e) {
+      throw RedisFailures.describe(label, e);
+    }
+  }
+
+  /** See {@link RedisLink#sendAll}. */
+  List<Object> sendAll(List<CommandArguments> commands) throws StoreException {
+    try {
+      return link.sendAll(key, commands);
     } catch (JedisException e) {
       throw RedisFailures.describe(label, e);
     }

@@ -6,10 +6,12 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -26,18 +28,27 @@ final class Pipeline implements AutoCloseable {
    * The kernel's buffers surely hold this many commands, so no caller blocks on a server that is
    * stuck.
    */
-  private static final int MOST_UNANSWERED = 32;
+  static final int MOST_UNANSWERED = 32;
+
+  /** Holds a whole batch, which thus leaves in one write. */
+  private static final int BUFFER_BYTES = 64 * 1024;
 
   private static final int SILENCE_CHECK_MILLIS = 500;
 
   private static final Duration LONGEST_IDLE = Duration.ofSeconds(30);
 
-  private record Call(CompletableFuture<Optional<Object>> reply, long dueAt) {}
+  /** Commands that were written together, and their replies so far. */
+  private record Request(
+      int commands,
+      List<Object> replies,
+      CompletableFuture<Optional<List<Object>>> answer,
+      long dueAt) {}
 
   private final RedisConnection connection;
   private final RedisInputStream in;
   private final RedisOutputStream out;
-  private final Queue<Call> unanswered = new ArrayDeque<>();
+  private final Queue<Request> unanswered = new ArrayDeque<>();
+  private final Batches batches = new Batches(this::sendAll);
   private volatile boolean closed;
   private long heardAt = System.nanoTime();
 
@@ -47,53 +58,70 @@ final class Pipeline implements AutoCloseable {
     try {
       connection.socket().setSoTimeout(SILENCE_CHECK_MILLIS);
       in = new RedisInputStream(connection.socket().getInputStream());
-      out = new RedisOutputStream(connection.socket().getOutputStream());
+      out = new RedisOutputStream(connection.socket().getOutputStream(), BUFFER_BYTES);
     } catch (IOException e) {
       throw new JedisConnectionException(e);
     }
   }
 
+  /** See {@link RedisLink#sendDirectly}. */
+  CompletableFuture<Optional<DirectReply>> send(CommandArguments command, long replicas) {
+    if (replicas > 0) {
+      return batches.send(command, replicas);
+    }
+    return sendAll(List.of(command))
+        .thenApply(replies -> replies.map(only -> new DirectReply(only.get(0), 0L)));
+  }
+
   /**
-   * Gives nothing, and leaves the command unsent, if the connection is closed, is too far behind or
-   * has been quiet. A firewall may have forgotten a quiet connection, so it must first answer a
+   * Gives nothing, and leaves the commands unsent, if the connection is closed, is too far behind
+   * or has been quiet. A firewall may have forgotten a quiet connection, so it must first answer a
    * probe.
    */
-  synchronized CompletableFuture<Optional<Object>> send(CommandArguments command) {
+  private synchronized CompletableFuture<Optional<List<Object>>> sendAll(
+      List<CommandArguments> commands) {
     if (!closed && unanswered.size() < MOST_UNANSWERED) {
       if (System.nanoTime() - heardAt < ConnectionPool.TRUSTED_FOR.toNanos()) {
-        return write(command, StoreSettings.STEP_TIMEOUT);
+        return write(commands, StoreSettings.STEP_TIMEOUT);
       }
       if (unanswered.isEmpty()) {
-        var unused = write(RedisLink.command(Protocol.Command.PING), ConnectionPool.PROBE_TIMEOUT);
+        var unused =
+            write(List.of(RedisLink.command(Protocol.Command.PING)), ConnectionPool.PROBE_TIMEOUT);
       }
     }
-    return CompletableFuture.completedFuture(Optional.empty());
+    return DirectReply.unsent();
   }
 
-  private CompletableFuture<Optional<Object>> write(CommandArguments command, Duration timeout) {
-    Call call = new Call(new CompletableFuture<>(), System.nanoTime() + timeout.toNanos());
-    unanswered.add(call);
+  private CompletableFuture<Optional<List<Object>>> write(
+      List<CommandArguments> commands, Duration timeout) {
+    long dueAt = System.nanoTime() + timeout.toNanos();
+    Request request =
+        new Request(commands.size(), new ArrayList<>(), new CompletableFuture<>(), dueAt);
+    unanswered.add(request);
     try {
-      Protocol.sendCommand(out, command);
+      commands.forEach(command -> Protocol.sendCommand(out, command));
       out.flush();
     } catch (IOException | JedisConnectionException e) {
-      // The reader then fails this call with all others.
+      // The reader then fails this request with all others.
       close();
     }
-    return call.reply();
+    return request.answer();
   }
 
-  /** Returns when the connection has become useless, with every call failed. */
+  /** Returns when the connection has become useless, with every request failed. */
   void readReplies() {
     try {
       while (true) {
         if (awaitReply()) {
-          readReply();
+          Request answered = accept(readReply());
+          if (answered != null) {
+            answered.answer().complete(Optional.of(answered.replies()));
+          }
         }
       }
     } catch (RuntimeException failure) {
       close();
-      takeAll().forEach(call -> call.reply().completeExceptionally(failure));
+      takeAll().forEach(request -> request.answer().completeExceptionally(failure));
     }
   }
 
@@ -112,31 +140,33 @@ final class Pipeline implements AutoCloseable {
 
   // The newer way to read is missing from older releases of Jedis.
   @SuppressWarnings("deprecation")
-  private void readReply() {
+  private Object readReply() {
     try {
-      Optional<Object> reply = Optional.of(Protocol.read(in));
-      takeOldest().reply().complete(reply);
+      return Protocol.read(in);
     } catch (JedisDataException error) {
       if (RedisFailures.isFromReplica(error)) {
         throw error;
       }
-      takeOldest().reply().completeExceptionally(error);
+      return error;
     }
   }
 
   private synchronized boolean isOverdue() {
-    Call oldest = unanswered.peek();
+    Request oldest = unanswered.peek();
     long now = System.nanoTime();
     return oldest == null ? now - heardAt > LONGEST_IDLE.toNanos() : now - oldest.dueAt() > 0;
   }
 
-  private synchronized Call takeOldest() {
+  /** Returns the request that this reply completes, if any. */
+  private synchronized @Nullable Request accept(Object reply) {
     heardAt = System.nanoTime();
-    return unanswered.remove();
+    Request oldest = unanswered.element();
+    oldest.replies().add(reply);
+    return oldest.replies().size() == oldest.commands() ? unanswered.remove() : null;
   }
 
-  private synchronized List<Call> takeAll() {
-    List<Call> all = List.copyOf(unanswered);
+  private synchronized List<Request> takeAll() {
+    List<Request> all = List.copyOf(unanswered);
     unanswered.clear();
     return all;
   }

@@ -7,8 +7,11 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisAccessControlException;
+import redis.clients.jedis.exceptions.JedisClusterException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.exceptions.JedisRedirectionException;
 
 /** Words Jedis's failures for users, and tells refusals from outages. */
 final class RedisFailures {
@@ -42,6 +45,14 @@ final class RedisFailures {
 
   static boolean isFromReplica(JedisException failure) {
     return String.valueOf(failure.getMessage()).contains("READONLY");
+  }
+
+  /** Says whether the server turned a script away unrun, in a way that a blocking step mends. */
+  static boolean isTurnedAway(JedisException failure) {
+    return failure instanceof JedisNoScriptException
+        || failure instanceof JedisRedirectionException
+        || failure instanceof JedisClusterException
+        || isFromReplica(failure);
   }
 
   /** Says whether the server has taken this very command away, from this user or from all. */

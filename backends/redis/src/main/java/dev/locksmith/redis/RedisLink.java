@@ -1,8 +1,9 @@
 package dev.locksmith.redis;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.BinaryJedisPubSub;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.commands.ProtocolCommand;
@@ -21,10 +22,14 @@ interface RedisLink extends AutoCloseable {
    */
   List<Object> sendAll(byte[] key, List<CommandArguments> commands);
 
-  /** Returns a connection that takes commands without blocking, if there is one now. */
-  default @Nullable Pipeline pipeline() {
-    return null;
-  }
+  /**
+   * Sends a command to the master that has the key, and never blocks. It gives nothing if it could
+   * not send the command now.
+   *
+   * @param replicas how many replicas to wait for in the same round trip, or 0
+   */
+  CompletableFuture<Optional<DirectReply>> sendDirectly(
+      byte[] key, CommandArguments command, long replicas);
 
   /**
    * Runs the listener on a connection of its own, until it has no channel left or fails.

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -87,17 +88,9 @@ final class RedisListing {
     if (names.isEmpty()) {
       return List.of();
     }
-    List<Object> replies;
-    try {
-      replies =
-          link.sendAll(
-              keys.counterOf(names.get(0)),
-              names.stream()
-                  .map(name -> find(keys, name).command(LuaScript.IGNORE_REPLICAS))
-                  .toList());
-    } catch (JedisException e) {
-      throw RedisFailures.describe(link, e);
-    }
+    List<CommandArguments> reads =
+        names.stream().map(name -> find(keys, name).command(LuaScript.IGNORE_REPLICAS)).toList();
+    List<Object> replies = new Master(link, keys.counterOf(names.get(0))).sendAll(reads);
     List<LockInfo> grants = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       // A second try follows a redirection, or words the error.

@@ -1,6 +1,9 @@
 package dev.locksmith.redis;
 
 import dev.locksmith.Locks;
+import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.StoreException;
+import dev.locksmith.spi.StoreSettings;
 import java.util.List;
 import redis.clients.jedis.UnifiedJedis;
 
@@ -17,12 +20,13 @@ public final class RedisLocks {
 
   /** Starts a connection through a client for one server, for Sentinel or for Cluster. */
   public static Locks.Builder builder(UnifiedJedis client) {
-    return Locks.builder(
-        settings -> {
-          RedisLink link = new BorrowedLink(client, "Redis");
-          Keys keys = link.isCluster() ? Keys.cluster(Keys.NAMESPACE) : Keys.plain(Keys.NAMESPACE);
-          return RedisStore.open(link, keys, settings.forForgetfulStore(), false);
-        });
+    return Locks.builder(settings -> open(client, settings));
+  }
+
+  static BlockingStore open(UnifiedJedis client, StoreSettings settings) throws StoreException {
+    RedisLink link = new BorrowedLink(client, "Redis");
+    Keys keys = link.isCluster() ? Keys.cluster(Keys.NAMESPACE) : Keys.plain(Keys.NAMESPACE);
+    return RedisStore.open(link, keys, settings.forForgetfulStore(), false);
   }
 
   /** Starts a Redlock connection through one client for each of its independent servers. */

@@ -54,11 +54,7 @@ final class RedisNode implements AutoCloseable {
         outcome = scripts.run(claim.name(), acquiring(claim, round));
       }
     }
-    if (!outcome.confirmed()) {
-      return new Vote.Unsure(scripts.whyUnconfirmed());
-    }
-    noteCopy(claim, outcome.answer(), askedAt);
-    return vote(claim, outcome.answer());
+    return vote(claim, outcome, askedAt);
   }
 
   /**
@@ -66,13 +62,14 @@ final class RedisNode implements AutoCloseable {
    * has just restarted.
    */
   CompletableFuture<Optional<Vote>> acquireDirectly(Claim claim) {
+    long askedAt = System.nanoTime();
     return scripts
         .runDirectly(claim.name(), acquiring(claim, 0))
         .thenApply(
-            answer ->
-                answer
-                    .filter(given -> number(given.list(), 0) != RESTARTED)
-                    .map(given -> vote(claim, given)));
+            outcome ->
+                outcome
+                    .filter(given -> number(given.answer().list(), 0) != RESTARTED)
+                    .map(given -> vote(claim, given, askedAt)));
   }
 
   private LuaScript.Call acquiring(Claim claim, int round) {
@@ -89,8 +86,12 @@ final class RedisNode implements AutoCloseable {
         history.settledTenure());
   }
 
-  private Vote vote(Claim claim, Answer answer) {
-    List<?> reply = answer.list();
+  private Vote vote(Claim claim, ScriptRunner.Outcome outcome, long askedAt) {
+    if (!outcome.confirmed()) {
+      return new Vote.Unsure(scripts.whyUnconfirmed());
+    }
+    noteCopy(claim, outcome.answer(), askedAt);
+    List<?> reply = outcome.answer().list();
     long verdict = number(reply, 0);
     if (verdict == GRANTED) {
       return scripts.historyOf(claim.name()).clockJumpedWithin(settings.restartQuarantine())
@@ -118,7 +119,7 @@ final class RedisNode implements AutoCloseable {
     if (outcome.confirmed()) {
       noteCopy(claim, outcome.answer(), askedAt);
     } else if (renewed && !copyOf(claim).covers(askedAt)) {
-      throw StoreException.outage(scripts.whyUnconfirmed(), null);
+      throw scripts.unconfirmed();
     }
     return renewed;
   }
@@ -158,7 +159,12 @@ final class RedisNode implements AutoCloseable {
   CompletableFuture<Optional<Boolean>> releaseDirectly(Claim claim) {
     return scripts
         .runDirectly(claim.name(), call(claim, "release", claim.id()))
-        .thenApply(answer -> answer.map(Answer::isYes));
+        .thenCompose(
+            outcome ->
+                outcome.isPresent() && !outcome.get().confirmed()
+                    ? CompletableFuture.failedFuture(scripts.unconfirmed())
+                    : CompletableFuture.completedFuture(
+                        outcome.map(given -> given.answer().isYes())));
   }
 
   boolean revoke(String name, long token) throws StoreException {

@@ -5,6 +5,7 @@ import static dev.locksmith.redis.Keys.bytes;
 import dev.locksmith.spi.StoreException;
 import java.time.Duration;
 import java.util.List;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -59,25 +60,24 @@ final class Replicas {
   }
 
   private boolean await(byte[] counter, Answer.Replication state) throws StoreException {
-    List<Object> replies;
-    try {
-      replies =
-          link.sendAll(
-              counter,
-              List.of(
-                  RedisLink.command(Protocol.Command.EVAL, LATER_WRITE, bytes("1"), counter),
-                  RedisLink.command(
-                      Protocol.Command.WAIT, Protocol.toByteArray(state.live()), WAIT_MILLIS)));
-    } catch (JedisException e) {
-      throw RedisFailures.describe(link, e);
-    }
-    if (!state.tenure().equals(Replies.fields(replies.get(0)).get("master_replid"))) {
-      return false;
-    }
+    CommandArguments write =
+        RedisLink.command(Protocol.Command.EVAL, LATER_WRITE, bytes("1"), counter);
+    List<Object> replies = new Master(link, counter).sendAll(List.of(write, waitFor(state.live())));
+    return state.tenure().equals(Replies.fields(replies.get(0)).get("master_replid"))
+        && confirmedBy(replies.get(1), state);
+  }
+
+  static CommandArguments waitFor(long replicas) {
+    return RedisLink.command(Protocol.Command.WAIT, Protocol.toByteArray(replicas), WAIT_MILLIS);
+  }
+
+  /** Says whether this reply, to a WAIT that covers the step, shows that all replicas have it. */
+  static boolean confirmedBy(Object waited, Answer.Replication state) {
     // Locks stay usable without WAIT, and an inspection reports its lack.
-    return replies.get(1) instanceof JedisException error
-        ? RedisFailures.isDenied(error, Protocol.Command.WAIT)
-        : (Long) replies.get(1) >= state.live();
+    return state.missingMillis() < 0
+        && (waited instanceof JedisException error
+            ? RedisFailures.isDenied(error, Protocol.Command.WAIT)
+            : (Long) waited >= state.live());
   }
 
   /** Says whether the missing replicas are known not to have been promoted. */

@@ -73,8 +73,8 @@ final class Sentinels implements Locator {
   }
 
   @Override
-  public boolean isFixed() {
-    return false;
+  public boolean isPolled() {
+    return mustPoll;
   }
 
   @Override

@@ -9,9 +9,13 @@ final class ServerHistory {
 
   private static final long SMALLEST_JUMP_MICROS = 250_000;
 
+  /** Stands for a number of replicas until a step has been confirmed. */
+  static final long UNCONFIRMED = -1;
+
   private volatile String durableRun = "";
   private volatile String settledTenure = "";
   private volatile boolean hasReplicas;
+  private volatile long confirmedBy = UNCONFIRMED;
 
   private long lastMicros;
   private long lastAskedAt;
@@ -67,5 +71,14 @@ final class ServerHistory {
 
   void noteReplicas(boolean any) {
     hasReplicas = any;
+  }
+
+  /** Returns how many replicas confirmed the last step, or {@link #UNCONFIRMED}. */
+  long confirmedBy() {
+    return confirmedBy;
+  }
+
+  void noteConfirmedBy(long replicas) {
+    confirmedBy = replicas;
   }
 }

@@ -5,7 +5,9 @@ import dev.locksmith.support.ConnectionPool;
 import dev.locksmith.support.Daemons;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -117,12 +119,16 @@ final class ServerLink implements RedisLink {
 
   /** The first call starts the pipeline for later ones, and so does the first after its loss. */
   @Override
-  public @Nullable Pipeline pipeline() {
+  public CompletableFuture<Optional<DirectReply>> sendDirectly(
+      byte[] key, CommandArguments command, long replicas) {
     Pipeline open = pipeline;
-    if (open == null && locator.isFixed() && !closed && !pipelineStarted.getAndSet(true)) {
+    if (open != null) {
+      return open.send(command, replicas);
+    }
+    if (!locator.isPolled() && !closed && !pipelineStarted.getAndSet(true)) {
       Daemons.start("redis-replies", this::runPipeline);
     }
-    return open;
+    return DirectReply.unsent();
   }
 
   private void runPipeline() {

@@ -49,6 +49,14 @@ final class Clients implements AutoCloseable {
     return store;
   }
 
+  /** Does the same on an application's client, and closes that too. */
+  BlockingStore steps(UnifiedJedis client) throws StoreException {
+    BlockingStore store = RedisLocks.open(client, new StoreSettings(TTL, "test"));
+    closers.add(store::close);
+    closers.add(client::close);
+    return store;
+  }
+
   /** Has the longest ttl, so that no renewal falls into a test. */
   static Locks.Builder patient(String uri) {
     return Locks.builder(uri).ttl(Duration.ofMinutes(1)).maxTtl(Duration.ofMinutes(1));

@@ -10,15 +10,13 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testkit.Relay;
+import dev.locksmith.testservers.HostsFile;
 import dev.locksmith.testservers.StoreServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,9 +30,6 @@ import redis.clients.jedis.Jedis;
 
 /** Connections that die unseen, and names that have several addresses or get another. */
 class ConnectionTest {
-  /** The build makes this file the JVM's only source of addresses. */
-  private final Path hosts = Path.of(System.getProperty("jdk.net.hosts.file"));
-
   @AutoClose private final Servers servers = new Servers();
   @AutoClose private final Clients clients = new Clients();
 
@@ -72,7 +67,7 @@ class ConnectionTest {
   @Test
   void aSilentAddressOfANameIsPassedOver() throws Exception {
     StoreServer redis = servers.durable();
-    resolve("127.0.0.2 two.test\n127.0.0.3 two.test\n127.0.0.1 two.test\n");
+    HostsFile.map("two.test", "127.0.0.2", "127.0.0.3", "127.0.0.1");
     List<Socket> backlog = new ArrayList<>();
     try (ServerSocket silent =
         new ServerSocket(redis.port(), 1, InetAddress.getByName("127.0.0.2"))) {
@@ -88,13 +83,6 @@ class ConnectionTest {
         socket.close();
       }
     }
-  }
-
-  /** Keeps localhost, and replaces the file in one step, since other tests' JVMs read it too. */
-  private void resolve(String lines) throws IOException {
-    Path next =
-        Files.writeString(hosts.resolveSibling("hosts.next"), "127.0.0.1 localhost\n" + lines);
-    Files.move(next, hosts, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Linux ignores those who connect to a listener whose queue is full. */
@@ -117,7 +105,7 @@ class ConnectionTest {
     StoreServer replica = servers.replicaOf(master);
     // The replica also answers on the master's port, at another address.
     send(replica, "CONFIG", "SET", "bind", "127.0.0.2", "port", "" + master.port());
-    resolve("127.0.0.1 primary.test\n");
+    HostsFile.map("primary.test", "127.0.0.1");
     Locks locks =
         borrowed
             ? clients.borrow(Borrowed.server("primary.test", master.port()))
@@ -126,7 +114,7 @@ class ConnectionTest {
 
     try (Jedis promoted = new Jedis("127.0.0.2", master.port(), 30_000)) {
       promoted.replicaofNoOne();
-      resolve("127.0.0.2 primary.test\n");
+      HostsFile.map("primary.test", "127.0.0.2");
       take(locks, "next");
       lease.close();
       assertThat(promoted.keys("locksmith:lock:*")).containsExactly("locksmith:lock:next");
