@@ -2,6 +2,7 @@ package dev.locksmith.bench;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The results as SVG: a bar for each median, a line for its range, and a scale for each row. */
 final class Chart {
@@ -15,11 +16,11 @@ final class Chart {
 
   private Chart() {}
 
-  static String svg(Plan plan, Results results) {
+  static String svg(Map<Row, RowReport> rows) {
     Chart chart = new Chart();
     chart.text(16, "", "Cycles a second: the median and range of the rounds. Longer is better.");
     chart.top += LINE;
-    plan.rows().forEach(row -> chart.draw(plan, row, results));
+    rows.forEach((row, report) -> chart.draw(row.title.replace("`", ""), report.bars()));
     return String.format(
         Locale.ROOT,
         """
@@ -34,18 +35,19 @@ final class Chart {
         chart.shapes);
   }
 
-  private void draw(Plan plan, Row row, Results results) {
-    List<Trial> trials = plan.trials(row);
+  private void draw(String title, List<RowReport.Bar> bars) {
+    if (bars.isEmpty()) {
+      return;
+    }
     double scale =
-        LONGEST_BAR
-            / trials.stream().mapToDouble(each -> results.rate(each).highest()).max().orElseThrow();
+        LONGEST_BAR / bars.stream().mapToDouble(each -> each.rate().highest()).max().orElseThrow();
     top += LINE / 2;
-    text(16, " font-weight=\"bold\"", row.title);
+    text(16, " font-weight=\"bold\"", title);
     top += LINE;
-    for (Trial trial : trials) {
-      Spread rate = results.rate(trial);
-      text(BARS_FROM - 8, " text-anchor=\"end\"", Report.label(plan, row, trial));
-      bar(0, rate.median() * scale, 14, trial.contender().isOurs() ? "#3b82d6" : "#b0b7c0");
+    for (RowReport.Bar each : bars) {
+      Spread rate = each.rate();
+      text(BARS_FROM - 8, " text-anchor=\"end\"", each.label());
+      bar(0, rate.median() * scale, 14, each.ours() ? "#3b82d6" : "#b0b7c0");
       bar(rate.lowest() * scale, rate.highest() * scale, 2, "#222");
       text(BARS_FROM + (int) (rate.highest() * scale) + 6, "", Spread.figure(rate.median()));
       top += LINE;

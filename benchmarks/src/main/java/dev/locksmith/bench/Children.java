@@ -32,6 +32,7 @@ final class Children implements AutoCloseable {
   synchronized Process start(ProcessBuilder command) throws IOException {
     Map<String, String> variables = command.environment();
     variables.keySet().removeIf(name -> name.matches("LOCKSMITH_(?!JAVA_OPTS).*"));
+    CloudStandIns.confine(variables, folder);
     variables.put("JAVA_HOME", System.getProperty("java.home"));
     Process process = command.start();
     started.push(process);

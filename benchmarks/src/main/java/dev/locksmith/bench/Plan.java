@@ -1,9 +1,10 @@
 package dev.locksmith.bench;
 
-import java.nio.file.Path;
+import dev.locksmith.bench.load.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -13,16 +14,24 @@ final class Plan {
   static final int FEW_HELD = 1_000;
   static final int SHORT_QUEUE = 10;
 
+  /** A round of a crowd takes seconds, and so there are fewer. */
+  private static final int CROWD_ROUNDS = 3;
+
   @Parameters(paramLabel = "ROW", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
   List<Row> rows = new ArrayList<>();
 
-  @Option(names = "--rounds", description = "Rounds of each contender.")
-  int rounds = 9;
+  @Option(
+      names = "--rounds",
+      description =
+          "Rounds of each contender; at most " + CROWD_ROUNDS + " for a crowd on one name.")
+  int rounds = 7;
 
   @Option(names = "--seconds", description = "The length of a round.")
-  double seconds = 1;
+  double seconds = 0.5;
 
-  @Option(names = "--warm-up", description = "The least seconds of load before a JVM is timed.")
+  @Option(
+      names = "--warm-up",
+      description = "The most seconds of load before each trial. It ends when the rate settles.")
   double warmUp = 6;
 
   @Option(names = "--targets-only", description = "Leave out the peers that no target names.")
@@ -40,9 +49,6 @@ final class Plan {
       description = "For the JVMs of our own clients. Our servers take LOCKSMITH_JAVA_OPTS.")
   List<String> clientOptions = new ArrayList<>();
 
-  @Option(names = "--chart", paramLabel = "FILE", description = "Where the SVG chart goes.")
-  Path chart = Path.of("benchmarks/target/bench.svg");
-
   boolean isSound() {
     return rounds > 0 && seconds > 0 && warmUp >= 0 && held > FEW_HELD && waiters > SHORT_QUEUE;
   }
@@ -58,10 +64,24 @@ final class Plan {
   }
 
   List<Trial> trials(Row row) {
-    return goals(row).stream()
-        .flatMap(goal -> Stream.of(goal.ours(), goal.other()))
-        .distinct()
-        .toList();
+    return goals(row).stream().flatMap(Goal::trials).distinct().toList();
+  }
+
+  /** Returns as many rounds as any of these goals needs of the trial. */
+  int roundsOf(Trial trial, List<Goal> goals) {
+    boolean brief = isOnlyFor(Set.of(Shape.CROWD, Shape.WAITERS), trial, goals);
+    return brief ? Math.min(rounds, CROWD_ROUNDS) : rounds;
+  }
+
+  /** Waiters and plain cycles share one JVM and most of its code, so they need less. */
+  double warmUpOf(Trial trial, List<Goal> goals) {
+    return isOnlyFor(Set.of(Shape.WAITERS), trial, goals) ? warmUp / 3 : warmUp;
+  }
+
+  private static boolean isOnlyFor(Set<Shape> shapes, Trial trial, List<Goal> goals) {
+    return goals.stream()
+        .filter(goal -> goal.trials().anyMatch(trial::equals))
+        .allMatch(goal -> shapes.contains(goal.ours().shape()));
   }
 
   String label(Contender contender) {

@@ -1,5 +1,7 @@
 package dev.locksmith.bench;
 
+import static dev.locksmith.bench.Tables.line;
+
 import com.sun.management.OperatingSystemMXBean;
 import dev.locksmith.bench.load.Shape;
 import java.io.IOException;
@@ -8,29 +10,29 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
-/** The results as Markdown. */
+/** Puts one row's results into words and figures. */
 final class Report {
-  private final StringBuilder text = new StringBuilder();
   private final Plan plan;
+  private final Row row;
   private final Results results;
 
-  private Report(Plan plan, Results results) {
+  private Report(Plan plan, Row row, Results results) {
     this.plan = plan;
+    this.row = row;
     this.results = results;
   }
 
-  static String markdown(Plan plan, Results results) {
-    Report report = new Report(plan, results);
-    report.header("Work", "Compared", "Median (range)", "Target", "Met");
-    plan.rows().forEach(report::targets);
-    report.header("Work", "Contender", "Callers", "Cycles a second (range)", "p50 µs", "p99 µs");
-    plan.rows().forEach(report::figures);
-    if (plan.rows().contains(Row.ONE_NAME)) {
-      report.header("On one name", "Rounds in FIFO order", "Least served client over best served");
-      plan.trials(Row.ONE_NAME).forEach(report::fairness);
-    }
-    return report.text.toString();
+  static RowReport of(Plan plan, Row row, Results results, String conditions) {
+    Report report = new Report(plan, row, results);
+    List<Trial> ended = plan.trials(row).stream().filter(each -> !results.hasFailed(each)).toList();
+    return new RowReport(
+        conditions,
+        Stream.concat(plan.goals(row).stream().map(report::target), report.otherTargets()).toList(),
+        ended.stream().map(report::figures).toList(),
+        row == Row.ONE_NAME ? ended.stream().map(report::fairness).toList() : List.of(),
+        row.isCharted() ? ended.stream().map(report::bar).toList() : List.of());
   }
 
   /** Call it before the run, whose own load would hide that of other programs. */
@@ -47,7 +49,7 @@ final class Report {
     return String.format(
         Locale.ROOT,
         "%d cores,%s %s, %.0f GiB, %s %s, Java %s; load average %.1f at the start."
-            + " Rounds: %d of %s s, after %s s of warm-up.",
+            + " Rounds: %d of %s s, after up to %s s of warm-up.",
         system.getAvailableProcessors(),
         model,
         system.getArch(),
@@ -61,74 +63,81 @@ final class Report {
         Spread.figure(plan.warmUp));
   }
 
-  private void targets(Row row) {
-    plan.goals(row).forEach(goal -> target(row, goal));
-    if (row == Row.ONE_NAME) {
-      long rounds = results.roundsInOrder(new Trial(Contender.LOCKSMITH, Shape.ONE_NAME));
-      String share = rounds + " of " + plan.rounds;
-      line(row.title, "Rounds in FIFO order", share, "all", verdict(rounds == plan.rounds));
-    } else if (row == Row.HELD) {
-      line(
-          row.title,
-          "Server heap for each, beside the name",
-          Spread.figure(results.heapBytesPerLock) + " bytes",
-          "≤ " + Row.HEAP_BYTES_PER_LOCK,
-          verdict(results.heapBytesPerLock <= Row.HEAP_BYTES_PER_LOCK));
+  /** Returns the lines of the targets that are no ratio. */
+  private Stream<String> otherTargets() {
+    Trial ours = row.goals().get(0).ours();
+    if (row == Row.ONE_NAME && !results.hasFailed(ours)) {
+      String met = verdict(results.roundsInOrder(ours) == plan.rounds);
+      return Stream.of(line(row.title, "Rounds in FIFO order", inOrder(ours), "all", met));
     }
+    if (row == Row.HELD && plan.trials(row).stream().noneMatch(results::hasFailed)) {
+      return Stream.of(
+          line(
+              row.title,
+              "Server heap for each, beside the name",
+              Spread.figure(results.heapBytesPerLock) + " bytes",
+              "≤ " + Row.HEAP_BYTES_PER_LOCK,
+              verdict(results.heapBytesPerLock <= Row.HEAP_BYTES_PER_LOCK)));
+    }
+    return Stream.empty();
   }
 
-  private void target(Row row, Goal goal) {
-    Spread ratio = goal.ratio(results);
+  private String target(Goal goal) {
     boolean cost = goal.bound() == Goal.Bound.COST_AT_MOST;
     boolean bounded = goal.bound() != Goal.Bound.NONE;
-    line(
-        row.title,
-        "%s of %s ÷ %s"
-            .formatted(
-                cost ? "Time" : "Rate",
-                label(plan, row, goal.ours()),
-                plan.label(goal.other().contender())),
-        ratio.text("×"),
-        bounded ? (cost ? "≤ " : "≥ ") + Spread.figure(goal.target()) + "×" : "",
-        bounded ? verdict(goal.isMetBy(ratio.median())) : "");
+    String compared = (cost ? "Time of " : "Rate of ") + compared(goal);
+    String target = bounded ? (cost ? "≤ " : "≥ ") + Spread.figure(goal.target()) + "×" : "";
+    if (goal.trials().anyMatch(results::hasFailed)) {
+      return line(row.title, compared, "", target, "**failed to run**");
+    }
+    Spread ratio = goal.ratio(results);
+    String met = bounded ? verdict(goal.isMetBy(ratio.median())) : "";
+    return line(row.title, compared + cutOff(goal.ours()), ratio.text("×"), target, met);
+  }
+
+  private String compared(Goal goal) {
+    return goal.ours().shape() == Shape.WAITERS
+        ? "a waiter's turn ÷ a plain cycle, " + plan.label(goal.ours().contender())
+        : label(goal.ours()) + " ÷ " + plan.label(goal.other().contender());
+  }
+
+  private String cutOff(Trial trial) {
+    long served = results.fewestCycles(trial);
+    return trial.shape() == Shape.WAITERS && served < Shape.WAITERS.callers
+        ? "; stopped at the time limit, with as few as " + served + " served"
+        : "";
   }
 
   /** Names the callers too, in a row that has several kinds. */
-  static String label(Plan plan, Row row, Trial trial) {
+  private String label(Trial trial) {
     boolean mixed = plan.trials(row).stream().anyMatch(other -> other.shape() != trial.shape());
     return plan.label(trial.contender()) + (mixed ? " (" + trial.shape().label + ")" : "");
   }
 
-  private void figures(Row row) {
-    for (Trial trial : plan.trials(row)) {
-      line(
-          row.title,
-          plan.label(trial.contender()),
-          trial.shape().label,
-          results.rate(trial).text(""),
-          Spread.figure(results.micros(trial, 50)),
-          Spread.figure(results.micros(trial, 99)));
-    }
+  private String figures(Trial trial) {
+    return line(
+        row.title,
+        plan.label(trial.contender()),
+        trial.shape().label,
+        results.rate(trial).text(""),
+        Spread.figure(results.micros(trial, 50)),
+        Spread.figure(results.micros(trial, 99)));
   }
 
-  private void fairness(Trial trial) {
-    line(
-        plan.label(trial.contender()),
-        results.roundsInOrder(trial) + " of " + plan.rounds,
-        Spread.figure(results.evenness(trial)));
+  private String fairness(Trial trial) {
+    return line(
+        plan.label(trial.contender()), inOrder(trial), Spread.figure(results.evenness(trial)));
+  }
+
+  private String inOrder(Trial trial) {
+    return results.roundsInOrder(trial) + " of " + plan.rounds;
+  }
+
+  private RowReport.Bar bar(Trial trial) {
+    return new RowReport.Bar(label(trial), trial.contender().isOurs(), results.rate(trial));
   }
 
   private static String verdict(boolean met) {
     return met ? "yes" : "**no**";
-  }
-
-  private void header(String... titles) {
-    text.append('\n');
-    line(titles);
-    text.append("|---".repeat(titles.length)).append("|\n");
-  }
-
-  private void line(String... cells) {
-    text.append("| ").append(String.join(" | ", cells)).append(" |\n");
   }
 }

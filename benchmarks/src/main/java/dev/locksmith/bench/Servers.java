@@ -2,21 +2,34 @@ package dev.locksmith.bench;
 
 import dev.locksmith.testservers.StoreServer;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
 /** The servers of one batch, each started when it is first needed. */
 final class Servers implements AutoCloseable {
   private final Map<String, StoreServer> stores = new HashMap<>();
   private final Map<Contender, OwnServer> own = new EnumMap<>(Contender.class);
+  private final List<StoreServer> prepared = new ArrayList<>();
   private final Children children;
+
+  final RedisLayouts redis;
 
   Servers(Children children) {
     this.children = children;
+    redis = new RedisLayouts(this, children);
+  }
+
+  /** Waits for a server that has just started, whatever it answers meanwhile. */
+  static ConditionFactory patiently() {
+    return Awaitility.await().atMost(Duration.ofMinutes(1)).ignoreExceptions();
   }
 
   /** Returns the server of our own that is kept for this contender. */
@@ -31,8 +44,34 @@ final class Servers implements AutoCloseable {
     return server;
   }
 
+  /** Returns the one server of this kind and these arguments, which contenders share. */
   StoreServer store(String kind, String... arguments) {
-    return stores.computeIfAbsent(kind, unused -> StoreServer.start(kind, arguments));
+    return stores.computeIfAbsent(
+        kind + List.of(arguments), unused -> prepare(kind).launch(arguments).awaitReady());
+  }
+
+  /** Returns a server for the caller to launch. */
+  StoreServer prepare(String kind) {
+    StoreServer server = StoreServer.prepare(kind);
+    prepared.add(server);
+    return server;
+  }
+
+  /** Returns a JDBC URL. The tests' servers do not sync, and PostgreSQL by default does. */
+  String postgres(boolean fsync) {
+    StoreServer server = store("postgres", "-c", "fsync=" + fsync);
+    return "jdbc:postgresql://" + server.address() + "/postgres?user=postgres";
+  }
+
+  /** Returns a JDBC URL. The log gets back its default size, which the tests lower. */
+  String mariaDb() {
+    StoreServer server = store("mariadb", "--innodb-log-file-size=96M");
+    return "jdbc:mariadb://" + server.address() + "/mysql?user=root";
+  }
+
+  /** Returns a URI that asks for the durability that our backend always has. */
+  String mongo() {
+    return "mongodb://" + store("mongo").address() + "/bench?w=majority&journal=true";
   }
 
   /** Undoes the savings that the tests make on ZooKeeper's JVM and settings. */
@@ -42,14 +81,12 @@ final class Servers implements AutoCloseable {
   }
 
   List<String> etcdCluster() {
-    List<StoreServer> members =
-        Stream.generate(() -> StoreServer.prepare("etcd")).limit(3).toList();
+    List<StoreServer> members = Stream.generate(() -> prepare("etcd")).limit(3).toList();
     String cluster =
         members.stream()
             .map(each -> "m" + each.port() + "=http://127.0.0.1:" + (each.port() + 1))
             .collect(Collectors.joining(","));
     for (StoreServer member : members) {
-      stores.put(member.toString(), member);
       member.launch("--name=m" + member.port(), "--initial-cluster=" + cluster);
     }
     return members.stream().map(member -> member.awaitReady().address()).toList();
@@ -57,7 +94,7 @@ final class Servers implements AutoCloseable {
 
   @Override
   public void close() {
-    stores.values().forEach(StoreServer::close);
+    prepared.forEach(StoreServer::close);
     own.values().forEach(OwnServer::close);
   }
 }

@@ -70,9 +70,11 @@ final class BlockingLoad implements Load {
     List<Mutex> mutexes = prepared.computeIfAbsent(shape, unused -> new ArrayList<>());
     for (int i = mutexes.size(); i < shape.callers; i++) {
       Mutex mutex =
-          shape == Shape.ONE_NAME
-              ? client(i).mutex(Worker.lockName("shared"))
-              : client(0).mutex(Worker.lockName(shape.callers + "-" + i));
+          switch (shape) {
+            case ONE_NAME -> client(i).mutex(Worker.lockName("shared"));
+            case CROWD -> client(0).mutex(Worker.lockName("crowd"));
+            default -> client(0).mutex(Worker.lockName(shape.callers + "-" + i));
+          };
       // Connecting, and a new store's pause before its first grant, belong to no round.
       mutex.acquire().close();
       mutexes.add(mutex);

@@ -4,8 +4,10 @@ import dev.locksmith.DistributedLock;
 import dev.locksmith.Job;
 import dev.locksmith.JobResult;
 import dev.locksmith.Lease;
+import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.Schedule;
+import dev.locksmith.redis.RedisLocks;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
@@ -17,6 +19,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import org.awaitility.Awaitility;
+import redis.clients.jedis.RedisClient;
 
 /** Locksmith with its default settings. */
 final class OwnClients {
@@ -24,8 +28,36 @@ final class OwnClients {
 
   private OwnClients() {}
 
-  static Client plain(String uri) {
+  /** Some stores refuse requests for a while after they have opened their port. */
+  static Locks connect(String uri) {
+    return Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMinutes(1))
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions()
+        .ignoreException(LockUnavailableException.class)
+        .until(() -> withFirstGrant(uri), connected -> true);
+  }
+
+  private static Locks withFirstGrant(String uri) throws InterruptedException {
     Locks locks = Locks.connect(uri);
+    try {
+      locks.lock(Worker.lockName("ready")).acquire().close();
+      return locks;
+    } catch (LockUnavailableException notYet) {
+      locks.close();
+      throw notYet;
+    }
+  }
+
+  static Client plain(String uri) {
+    Locks locks = connect(uri);
+    return name -> locks.lock(name)::acquire;
+  }
+
+  static Client onJedis(String port) {
+    Locks locks =
+        RedisLocks.builder(RedisClient.create("127.0.0.1", Integer.parseInt(port))).build();
     return name -> locks.lock(name)::acquire;
   }
 

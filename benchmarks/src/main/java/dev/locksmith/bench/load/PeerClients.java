@@ -2,6 +2,7 @@ package dev.locksmith.bench.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.Lock;
 import io.etcd.jetcd.support.Observers;
@@ -11,6 +12,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.util.List;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
@@ -29,6 +32,30 @@ final class PeerClients {
   static Client redisson(String port) {
     Config config = new Config();
     config.useSingleServer().setAddress("redis://127.0.0.1:" + port);
+    return fencedLocks(config);
+  }
+
+  /** By default Redisson waits for the replicas there, as we do. */
+  static Client redissonOnSentinel(String sentinels) {
+    Config config = new Config();
+    config
+        .useSentinelServers()
+        .setMasterName(Driver.SENTINELS_MASTER)
+        .addSentinelAddress(redisUris(sentinels));
+    return fencedLocks(config);
+  }
+
+  static Client redissonOnCluster(String nodes) {
+    Config config = new Config();
+    config.useClusterServers().addNodeAddress(redisUris(nodes));
+    return fencedLocks(config);
+  }
+
+  private static String[] redisUris(String addresses) {
+    return Stream.of(addresses.split(",")).map(each -> "redis://" + each).toArray(String[]::new);
+  }
+
+  private static Client fencedLocks(Config config) {
     RedissonClient redisson = Redisson.create(config);
     return name -> {
       RFencedLock lock = redisson.getFencedLock(name);
@@ -37,6 +64,13 @@ final class PeerClients {
         return lock::unlock;
       };
     };
+  }
+
+  /** Returns a pool of HikariCP's default size, which Spring Boot keeps too. */
+  static DataSource hikari(String url) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(url);
+    return pool;
   }
 
   static Client curator(String port) {
@@ -70,10 +104,9 @@ final class PeerClients {
   }
 
   /** An advisory lock belongs to a connection, so each thread has its own. */
-  static Client advisory(String port) {
+  static Client advisory(String url) {
     return name -> {
-      Connection connection =
-          DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/", "postgres", "");
+      Connection connection = DriverManager.getConnection(url);
       PreparedStatement lock = connection.prepareStatement("SELECT pg_advisory_lock(?)");
       PreparedStatement unlock = connection.prepareStatement("SELECT pg_advisory_unlock(?)");
       lock.setLong(1, name.hashCode());

@@ -9,11 +9,17 @@ import java.util.List;
 
 /**
  * A contender's JVM. Its arguments are a {@link Driver} and what that takes. It answers each line
- * {@code SHAPE MILLISECONDS} with a {@link Sample}, and exits when its input ends.
+ * {@code VERB SHAPE MILLISECONDS} with a {@link Sample}, and exits when its input ends.
  */
 public final class Worker {
   /** Marks an answer, since a JVM with a profiler prints other lines too. */
   public static final String ANSWER = "sample ";
+
+  /** The verb that times one round. */
+  public static final String TIME = "time";
+
+  /** The verb that runs a {@link WarmUp} of at most that time. */
+  public static final String WARM = "warm";
 
   private Worker() {}
 
@@ -29,8 +35,11 @@ public final class Worker {
     BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String order = orders.readLine(); order != null; order = orders.readLine()) {
       String[] fields = order.split(" ", -1);
-      Duration time = Duration.ofMillis(Long.parseLong(fields[1]));
-      System.out.println(ANSWER + load.run(Shape.valueOf(fields[0]), time).toLine());
+      Shape shape = Shape.valueOf(fields[1]);
+      Duration time = Duration.ofMillis(Long.parseLong(fields[2]));
+      Sample sample =
+          fields[0].equals(WARM) ? WarmUp.run(load, shape, time) : load.run(shape, time);
+      System.out.println(ANSWER + sample.toLine());
     }
     System.exit(0);
   }
