@@ -8,25 +8,28 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** Signals a server together with the processes that it has started. */
-final class ProcessTree {
+/** Signals a process together with those that it has started. */
+public final class ProcessTree {
   private ProcessTree() {}
 
   /** Stops the root first, so that it starts no child unseen. */
-  static void pause(Process root) {
+  public static void pause(Process root) {
     signal("STOP", Stream.of(root.toHandle()));
     signal("STOP", root.descendants());
   }
 
-  static void resume(Process root) {
+  /** Ends a {@link #pause}. */
+  public static void resume(Process root) {
     signal("CONT", Stream.concat(root.descendants(), Stream.of(root.toHandle())));
   }
 
-  static void kill(Process root) {
+  /** Returns when all are gone. What the root has printed can still be read. */
+  public static void kill(Process root) {
     pause(root);
     List<ProcessHandle> children = root.descendants().toList();
     children.forEach(ProcessHandle::destroyForcibly);
-    root.destroyForcibly().onExit().join();
+    root.toHandle().destroyForcibly();
+    root.onExit().join();
     // An orphan may stay a zombie, which counts as alive but no longer has a command.
     while (children.stream()
         .anyMatch(child -> child.isAlive() && child.info().command().isPresent())) {

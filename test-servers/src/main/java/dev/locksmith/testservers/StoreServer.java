@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -161,10 +160,27 @@ public final class StoreServer implements AutoCloseable {
     }
   }
 
+  /**
+   * Asks the server to end by a signal, such as {@code TERM}, and kills it if that takes a minute.
+   *
+   * @return its exit status
+   */
+  public int stop(String signal) {
+    ProcessTree.signal(signal, Stream.of(process().toHandle()));
+    process().onExit().completeOnTimeout(process(), 1, TimeUnit.MINUTES).join();
+    kill();
+    return process().exitValue();
+  }
+
   /** Kills the server if it runs, and brings it back with the same ports, arguments and data. */
   public void restart() {
     kill();
-    launch(arguments.toArray(String[]::new)).awaitReady();
+    relaunch().awaitReady();
+  }
+
+  /** Launches it with its last arguments. */
+  public StoreServer relaunch() {
+    return launch(arguments.toArray(String[]::new));
   }
 
   /**
@@ -185,18 +201,11 @@ public final class StoreServer implements AutoCloseable {
     if (kind.equals("postgres") && isRunning()) {
       // Killed outright, it would leave its shared memory behind.
       resume();
-      ProcessTree.signal("QUIT", Stream.of(process().toHandle()));
-      process().onExit().completeOnTimeout(process(), 10, TimeUnit.SECONDS).join();
+      stop("QUIT");
     }
     kill();
     ports.close();
-    try (Stream<Path> files = Files.walk(dir)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Folders.delete(dir);
   }
 
   @Override
@@ -214,6 +223,8 @@ public final class StoreServer implements AutoCloseable {
       case "zookeeper" -> "Using checkIntervalMs";
       case "etcd" -> "ready to serve client requests";
       case "consul" -> "New leader elected";
+      case "consul-member" -> "Consul agent running";
+      case "locksmith" -> "Listening on";
       case "mongo", "mongo-rs" -> "Waiting for connections";
       case "seaweedfs" -> "Start Seaweed S3 API Server";
       case "kube-apiserver" -> "Serving securely on";
