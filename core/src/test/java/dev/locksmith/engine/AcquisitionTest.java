@@ -128,6 +128,22 @@ class AcquisitionTest {
   }
 
   @Test
+  void aReleaseIsRepeatedForAsLongAsAnyStoreMayKeepTheGrant() {
+    ManualTime time = new ManualTime();
+    DistributedLock manual = new Engine(store, time, "test").lock("job");
+    store.release = FakeStore.fail(StoreException.outage("cut", null));
+    manual.tryAcquire().orElseThrow().closeAsync();
+    time.pass(store.ttl.multipliedBy(2).plusSeconds(3));
+    store.acquire = FakeStore.answer(Attempt.busy());
+    var retry = manual.tryAcquireAsync();
+    assertThat(retry).isNotDone();
+    store.release = FakeStore.answer(true);
+    store.acquire = FakeStore.answer(Attempt.granted(2));
+    time.pass(Duration.ofSeconds(1));
+    assertThat(retry.join()).isPresent();
+  }
+
+  @Test
   void aWaiterForAPermitBacksOffOnAStoreThatBills() {
     ManualTime time = new ManualTime();
     store.longestPause = Duration.ofSeconds(5);

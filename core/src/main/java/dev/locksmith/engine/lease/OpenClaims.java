@@ -41,9 +41,13 @@ public final class OpenClaims {
     }
   }
 
-  /** Frees whatever the store has for the claim. After a ttl of trying, it has lapsed by itself. */
+  /**
+   * Frees whatever the store has for the claim. It tries until the grant has lapsed on any store:
+   * some take twice the ttl, and some count in whole seconds.
+   */
   public void release(EngineClaim claim) {
-    Retry<Boolean> release = Retry.start(time, store.ttl().toNanos(), () -> store.release(claim));
+    long untilLapsed = 2 * store.ttl().toNanos() + Patience.ANSWER;
+    Retry<Boolean> release = Retry.start(time, untilLapsed, () -> store.release(claim));
     Futures.<Boolean>whenDone(
         release.result(),
         wasHeld -> retire(claim, wasHeld || release.hasFailed()),
