@@ -68,7 +68,7 @@ final class RecordLockStore implements BlockingStore {
     this.closing = closing;
     proof = new ConditionProof(locks.records(), locks.store());
     pruner = new LockRecordPruner(locks, proof);
-    turns = new ReaderTurns(settings.ttl());
+    turns = new ReaderTurns(this::tryToApply, settings.ttl(), locks.host());
   }
 
   void connect() throws StoreException {
@@ -94,7 +94,7 @@ final class RecordLockStore implements BlockingStore {
           return step;
         };
     try {
-      Attempt attempt = inTurn(claim, () -> tryToApply(claim.name(), rule)).orElse(CONTENDED);
+      Attempt attempt = tryToApply(claim, rule).orElse(CONTENDED);
       memory.mayYetLand &= !(attempt instanceof Attempt.Granted);
       return attempt;
     } catch (StoreException | RuntimeException e) {
@@ -136,22 +136,16 @@ final class RecordLockStore implements BlockingStore {
 
   @Override
   public void revoke(String name, long token) throws StoreException {
-    apply(name, seen -> seen.lock().revoke(token, seen.time()));
+    answerOf(name, tryToApply(name, seen -> seen.lock().revoke(token, seen.time())));
     releases.incrementAndGet(counterOf(name));
-  }
-
-  private <T> T inTurn(Claim claim, ReaderTurns.TurnStep<T> step) throws StoreException {
-    return claim.sharing().mode() == Mode.SHARED ? turns.inTurn(claim.name(), step) : step.run();
   }
 
   private boolean apply(Claim claim, Function<Sighting, Transition<Boolean>> rule)
       throws StoreException {
-    return inTurn(claim, () -> apply(claim.name(), rule));
+    return answerOf(claim.name(), tryToApply(claim, rule));
   }
 
-  private boolean apply(String name, Function<Sighting, Transition<Boolean>> rule)
-      throws StoreException {
-    Optional<Boolean> answer = tryToApply(name, rule);
+  private boolean answerOf(String name, Optional<Boolean> answer) throws StoreException {
     if (answer.isEmpty()) {
       throw StoreException.outage(
           "%s: too many clients are changing lock %s at once"
@@ -159,6 +153,13 @@ final class RecordLockStore implements BlockingStore {
           null);
     }
     return answer.get();
+  }
+
+  private <T> Optional<T> tryToApply(Claim claim, Function<Sighting, Transition<T>> rule)
+      throws StoreException {
+    return claim.sharing().mode() == Mode.SHARED
+        ? turns.inTurn(claim.name(), rule)
+        : tryToApply(claim.name(), rule);
   }
 
   /** Gives no answer if other writers kept coming first. */

@@ -63,7 +63,11 @@ final class RecordLockWorld {
         };
     host =
         new ClientHost(
-            () -> records.now * 1000, (time, sent) -> Long.MAX_VALUE, first, Runnable::run);
+            () -> records.now * 1000,
+            (time, sent) -> Long.MAX_VALUE,
+            first,
+            Runnable::run,
+            Duration.ZERO);
     store = RecordLocks.on(records, "store").open(new StoreSettings(micros(TTL), "owner"), host);
   }
 

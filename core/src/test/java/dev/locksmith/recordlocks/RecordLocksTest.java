@@ -17,11 +17,15 @@ import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What the simulation does not judge: formats, costs, limits and stores that misbehave. */
@@ -46,7 +50,11 @@ class RecordLocksTest {
         .open(
             new StoreSettings(Duration.ofSeconds(10), owner),
             new ClientHost(
-                () -> records.now * 1000, (time, sent) -> Long.MAX_VALUE, random, Runnable::run));
+                () -> records.now * 1000,
+                (time, sent) -> Long.MAX_VALUE,
+                random,
+                Runnable::run,
+                Duration.ofSeconds(1)));
   }
 
   private static Claim claim(String name) {
@@ -204,29 +212,61 @@ class RecordLocksTest {
         .contains("never pruned");
   }
 
-  @Test
-  void aReaderWaitsForItsTurnButNotForOneThatHangs() throws Exception {
-    ReaderTurns turns = new ReaderTurns(Duration.ofSeconds(1));
-    Semaphore answer = new Semaphore(0);
-    FutureTask<Boolean> hanging =
-        new FutureTask<>(
-            () ->
-                turns.inTurn(
-                    "job",
-                    () -> {
-                      answer.acquireUninterruptibly();
-                      return true;
-                    }));
-    long start = System.nanoTime();
-    new Thread(hanging).start();
+  /** Starts a reader, and returns when it has its answer or waits for something. */
+  private static FutureTask<Long> startReader(BlockingStore store) {
+    FutureTask<Long> token = new FutureTask<>(() -> take(store, reader("job")));
+    Thread thread = new Thread(token);
+    thread.start();
     await()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(1))
-        .until(answer::hasQueuedThreads);
-    long ranAt = turns.inTurn("job", System::nanoTime);
+        .until(() -> token.isDone() || thread.getState() == Thread.State.WAITING);
+    return token;
+  }
+
+  /** Makes the next request hang until the semaphore is released. */
+  private Semaphore hangNextRequest() {
+    Semaphore answer = new Semaphore(0);
+    records.meanwhile =
+        () -> {
+          records.meanwhile = () -> {};
+          answer.acquireUninterruptibly();
+        };
+    return answer;
+  }
+
+  @Test
+  void readersThatGatherBehindOneShareAWrite() throws Exception {
+    BlockingStore store = open();
+    take(store, reader("job"));
+    records.writes = 0;
+    Semaphore answer = hangNextRequest();
+    long start = System.nanoTime();
+    List<FutureTask<Long>> readers = Stream.generate(() -> startReader(store)).limit(20).toList();
     answer.release();
-    assertThat(hanging.get()).isTrue();
-    assertThat(Duration.ofNanos(ranAt - start)).isGreaterThanOrEqualTo(Duration.ofMillis(125));
+    Set<Long> tokens = new HashSet<>();
+    for (FutureTask<Long> reader : readers) {
+      tokens.add(reader.get());
+    }
+    // Each second that a loaded machine adds begins another turn, which may meet a conflict.
+    long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+    assertThat((long) records.writes).isBetween(2L, 2 + 2 * seconds);
+    assertThat(tokens).hasSize(20);
+    assertThat(store.grantsOf("job")).extracting(LockInfo::token).containsAll(tokens);
+  }
+
+  @Test
+  void aReaderWaitsForItsTurnButNotForOneThatHangs() throws Exception {
+    BlockingStore store = open();
+    take(store, reader("job"));
+    Semaphore answer = hangNextRequest();
+    long start = System.nanoTime();
+    FutureTask<Long> hanging = startReader(store);
+    long token = startReader(store).get();
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+    answer.release();
+    assertThat(hanging.get()).isGreaterThan(token);
   }
 
   @Test

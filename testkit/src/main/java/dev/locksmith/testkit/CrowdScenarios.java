@@ -114,9 +114,9 @@ final class CrowdScenarios extends Stage {
         Stream.generate(b.sharedLock(name)::acquireAsync).limit(20).toList();
     sleep(MOMENT);
     writer.close();
-    // A store with a coarse clock is polled over HTTP, and takes two requests for each in turn.
-    Duration time = backend.lateness.isZero() ? PROMPTLY : EVENTUALLY;
-    within(time, CompletableFuture.allOf(readers.toArray(CompletableFuture<?>[]::new)));
+    within(
+        PROMPTLY.plus(backend.lateness),
+        CompletableFuture.allOf(readers.toArray(CompletableFuture<?>[]::new)));
     assertThat(b.holders(name)).hasSameSizeAs(readers);
   }
 }
