@@ -4,7 +4,9 @@ import dev.locksmith.Locks;
 import dev.locksmith.spi.BlockingStore;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.spi.StoreUri;
 import java.util.List;
+import javax.net.ssl.SSLSocketFactory;
 import redis.clients.jedis.UnifiedJedis;
 
 /**
@@ -27,6 +29,15 @@ public final class RedisLocks {
     RedisLink link = new BorrowedLink(client, "Redis");
     Keys keys = link.isCluster() ? Keys.cluster(Keys.NAMESPACE) : Keys.plain(Keys.NAMESPACE);
     return RedisStore.open(link, keys, settings.forForgetfulStore(), false);
+  }
+
+  /**
+   * Starts a connection to a URI that asks for TLS, with the application's own keys and trust. Give
+   * {@code max-ttl} to the builder.
+   */
+  public static Locks.Builder builder(String uri, SSLSocketFactory sockets) {
+    StoreUri parsed = StoreUri.parse(uri);
+    return Locks.builder(settings -> RedisUri.open(parsed, settings, sockets));
   }
 
   /** Starts a Redlock connection through one client for each of its independent servers. */

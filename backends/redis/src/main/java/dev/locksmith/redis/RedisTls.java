@@ -15,6 +15,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** TLS as a URI asks for it, in the words of redis-py, Celery, Lettuce or go-redis. */
 final class RedisTls {
@@ -38,18 +39,23 @@ final class RedisTls {
   private final Check check;
   private final SSLSocketFactory sockets;
 
-  RedisTls(StoreUri uri) {
+  /** Takes keys and trust from the given sockets, or from the URI if those are null. */
+  RedisTls(StoreUri uri, @Nullable SSLSocketFactory given) {
     check = check(uri);
     TlsFiles files = TlsFiles.of(uri, "ssl_ca_certs", "ssl_certfile", "ssl_keyfile");
     if (check == Check.NOTHING && files.ca() != null) {
       throw new IllegalArgumentException(
           "the URI turns verification off, so its ssl_ca_certs would not be used: drop one of them");
     }
+    if (given != null && (files.isGiven() || check == Check.NOTHING)) {
+      throw new IllegalArgumentException(
+          "the socket factory has the keys and the trust, so the URI cannot set them");
+    }
     SSLContext context =
         check == Check.NOTHING
             ? files.contextTrusting(new TrustManager[] {new TrustsAnybody()})
             : files.context();
-    sockets = context.getSocketFactory();
+    sockets = given != null ? given : context.getSocketFactory();
   }
 
   /** Refuses at once a host that no certificate could match. */

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a URI into the store that it names. It takes the forms of other Redis clients too. */
@@ -36,11 +37,13 @@ final class RedisUri {
 
   private final StoreUri uri;
   private final StoreSettings settings;
+  private final @Nullable SSLSocketFactory sockets;
   private final boolean secureScheme;
   private final boolean secure;
   private final boolean evictable;
 
-  private RedisUri(StoreUri uri, StoreSettings settings) {
+  private RedisUri(StoreUri uri, StoreSettings settings, @Nullable SSLSocketFactory sockets) {
+    this.sockets = sockets;
     this.uri = uri;
     this.settings = settings;
     evictable = uri.evictable();
@@ -57,7 +60,13 @@ final class RedisUri {
   }
 
   static Store open(StoreUri uri, StoreSettings settings) throws StoreException {
-    RedisUri parsed = new RedisUri(uri, settings.forForgetfulStore());
+    return open(uri, settings, null);
+  }
+
+  static Store open(StoreUri uri, StoreSettings settings, @Nullable SSLSocketFactory sockets)
+      throws StoreException {
+    RedisUri parsed = new RedisUri(uri, settings.forForgetfulStore(), sockets);
+    require(sockets == null || parsed.secure, "a socket factory needs TLS: add ssl=true");
     if (uri.scheme().equals("redlock")) {
       return parsed.redlock();
     }
@@ -204,7 +213,7 @@ final class RedisUri {
     if (!wanted) {
       return null;
     }
-    RedisTls tls = new RedisTls(uri);
+    RedisTls tls = new RedisTls(uri, sockets);
     addresses.forEach(tls::admit);
     return tls;
   }
