@@ -27,7 +27,7 @@ class ErrorMessagesTest {
           memory:?password=hunter2        | has no option "password"; it takes none
           file://var/lock                 | after three slashes
           file:locks                      | after three slashes
-          file:///tmp/x?ttl=5             | has no option "ttl"; it takes timeout
+          file:///tmp/x?ttl=5             | has no option "ttl"; it takes timeout, beside every backend's evictable and max-ttl
           redis://:hunter2%@host?a=%      | write it as %25
           redis://u:hunter2/x@host        | write / as %2F
           """)

@@ -38,7 +38,7 @@ class MaxTtlTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "9", "61s", "ten", "30ms", "-30"})
+  @ValueSource(strings = {"", "9", "61s", "2m", "ten", "30ms", "-30"})
   void aBadValueIsRefused(String value) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Locks.connect("memory:?max-ttl=" + value))

@@ -51,13 +51,10 @@ public final class EngineBuilder implements Locks.Builder {
   }
 
   private static Duration seconds(String maxTtl) {
-    if (maxTtl.equalsIgnoreCase("1m")) {
-      return Duration.ofMinutes(1);
-    }
-    if (!maxTtl.matches("\\d{1,9}[sS]?")) {
+    if (!maxTtl.matches("(?i)\\d{1,9}[sm]?")) {
       throw new IllegalArgumentException("the URI's max-ttl must be in seconds, as in max-ttl=30s");
     }
-    return Duration.ofSeconds(Integer.parseInt(maxTtl.replaceAll("\\D", "")));
+    return Duration.parse("PT" + maxTtl + (maxTtl.matches("\\d+") ? "s" : ""));
   }
 
   @Override

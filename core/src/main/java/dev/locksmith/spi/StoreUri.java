@@ -177,7 +177,8 @@ public final class StoreUri {
       if (!known.contains(name) && !isAllowedEverywhere(name)) {
         String offer = known.isEmpty() ? "none" : String.join(", ", new TreeSet<>(known));
         throw new IllegalArgumentException(
-            "%s: has no option \"%s\"; it takes %s".formatted(scheme, name, offer));
+            "%s: has no option \"%s\"; it takes %s, beside every backend's evictable and max-ttl"
+                .formatted(scheme, name, offer));
       }
     }
   }

@@ -24,7 +24,8 @@ public final class SecretPair {
     try (InputStream in = new FileInputStream(file)) {
       bytes = in.readNBytes(MOST_FILE_BYTES + 1);
     } catch (IOException e) {
-      throw new IllegalArgumentException("cannot read " + e.getMessage(), e);
+      String hint = file.startsWith("~") ? "; no shell expands ~ here, so give the whole path" : "";
+      throw new IllegalArgumentException("cannot read " + e.getMessage() + hint, e);
     }
     List<String> secrets =
         new String(bytes, UTF_8)

@@ -4,6 +4,7 @@ import dev.locksmith.spi.Address;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.support.Sockets;
 import dev.locksmith.support.TlsFiles;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.UnknownHostException;
@@ -82,6 +83,9 @@ public final class ServerEndpoint {
     }
     if (failure instanceof SSLException && isLasting(failure) && message.contains("fatal alert")) {
       return "it wants a client certificate that it trusts: give one as cert=FILE&key=FILE";
+    }
+    if (failure instanceof SSLException && failure.getCause() instanceof EOFException) {
+      return "TLS failed: it hung up. If the server has no TLS, write locksmith://";
     }
     return failure instanceof SSLException ? "TLS failed: " + message : message;
   }

@@ -69,6 +69,14 @@ class SecurityTest {
   }
 
   @Test
+  void aNewcomersSlipsNameTheirRemedy() {
+    server = EmbeddedServer.start();
+    assertRefused("locksmiths://127.0.0.1:" + server.port(), "write locksmith://");
+    assertThatThrownBy(() -> Locks.connect(server.uri() + "?token-file=~/no-such.secret"))
+        .hasMessageContaining("give the whole path");
+  }
+
+  @Test
   void bothClientsVerifyTheHostName() {
     server = EmbeddedServer.start(pki.tls(pki.certificates.issue("other", "other.example")));
     assertRefused(server.uri() + pki.trustOption(), "127.0.0.1");
