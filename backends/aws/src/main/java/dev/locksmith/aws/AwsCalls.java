@@ -38,9 +38,12 @@ public final class AwsCalls {
   private static final Set<String> MISSING = Set.of("NoSuchBucket", "ResourceNotFoundException");
   private static final Set<String> NEVER_ACCEPTED =
       Set.of(
+          "AccountProblem",
+          "AllAccessDisabled",
           "AuthorizationHeaderMalformed",
           "InvalidArgument",
           "InvalidBucketName",
+          "InvalidObjectState",
           "InvalidRequest",
           "MethodNotAllowed",
           "NotImplemented",

@@ -20,13 +20,18 @@ final class BlobCalls {
 
   private static final HttpHeaderName ERROR_CODE = HttpHeaderName.fromString("x-ms-error-code");
 
-  /** These tell of a blob that somebody has leased, frozen or archived. */
+  /** These come with 409 or 412, and tell of a state that lasts for hours, or for good. */
   private static final Set<String> LASTING_CONFLICTS =
       Set.of(
-          "LeaseIdMissing",
-          "BlobImmutableDueToPolicy",
+          "BlobArchived",
+          "BlobBeingRehydrated",
           "BlobImmutableDueToLegalHold",
-          "BlobArchived");
+          "BlobImmutableDueToPolicy",
+          "BlobUsesCustomerSpecifiedEncryption",
+          "ContainerDisabled",
+          "InvalidBlobType",
+          "LeaseIdMissing",
+          "SnapshotsPresent");
 
   private final StoreFailures failures;
   private final Duration firstWait;

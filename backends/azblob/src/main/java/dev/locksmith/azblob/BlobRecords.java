@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -54,6 +55,10 @@ final class BlobRecords implements Records {
 
   private static final int READS_AT_ONCE = 16;
 
+  /** The account's name starts the host of Azure's own endpoints, and is the path of others. */
+  private static final Pattern SECONDARY_ENDPOINT =
+      Pattern.compile("//[a-z0-9]+-secondary[\\w.-]*\\.blob\\.|[^/]/[a-z0-9]+-secondary$");
+
   /** The answer to one read. It has no content if there is no such blob. */
   private record Download(Key key, HttpHeaders headers, @Nullable BinaryData content) {}
 
@@ -70,6 +75,11 @@ final class BlobRecords implements Records {
   static BlockingStore openLocks(
       BlobContainerClient client, BlobNames names, Duration firstWait, StoreSettings settings)
       throws StoreException {
+    if (SECONDARY_ENDPOINT.matcher(client.getAccountUrl()).find()) {
+      // A lock that was released long ago could still be called busy there.
+      throw new IllegalArgumentException(
+          "locks need the account's primary endpoint, since the secondary one lags behind it");
+    }
     BlobContainerAsyncClient container = withoutRetries(client);
     BlobCalls calls = new BlobCalls("the container " + client.getBlobContainerUrl(), firstWait);
     return RecordLocks.on(new BlobRecords(container, names, calls), calls.store())
@@ -93,6 +103,7 @@ final class BlobRecords implements Records {
                 .build())
         .endpoint(client.getBlobContainerUrl())
         .containerName(client.getBlobContainerName())
+        .encryptionScope(client.getEncryptionScope())
         .serviceVersion(client.getServiceVersion())
         .buildAsyncClient();
   }
@@ -164,6 +175,16 @@ final class BlobRecords implements Records {
         : Map.of(COPY, Base64.getEncoder().encodeToString(value));
   }
 
+  /** Returns null if the blob has no copy of its value, or one that cannot be read. */
+  private static @Nullable Value copyIn(BlobItem blob) {
+    String copy = blob.getMetadata() == null ? null : blob.getMetadata().get(COPY);
+    try {
+      return copy == null ? null : new Value(Base64.getDecoder().decode(copy));
+    } catch (IllegalArgumentException edited) {
+      return null;
+    }
+  }
+
   /** A transport may resend a request that has no body, and so meet its own deletion. */
   @Override
   public boolean delete(Entry seen) throws StoreException {
@@ -197,12 +218,12 @@ final class BlobRecords implements Records {
     for (BlobItem blob : page.getValue()) {
       Key key = names.keyOf(blob.getName()).orElse(null);
       if (key != null && key.text().startsWith(prefix)) {
-        String copy = blob.getMetadata() == null ? null : blob.getMetadata().get(COPY);
+        Value copy = copyIn(blob);
         if (copy == null) {
           uncopied.add(key);
         } else {
           String etag = blob.getProperties().getETag().replace("\"", "");
-          entries.add(new Entry(key, new Value(Base64.getDecoder().decode(copy)), etag));
+          entries.add(new Entry(key, copy, etag));
         }
       }
     }

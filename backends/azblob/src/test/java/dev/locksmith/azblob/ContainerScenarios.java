@@ -1,12 +1,16 @@
 package dev.locksmith.azblob;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.util.Throwables.getStackTrace;
 
+import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpMethod;
+import com.azure.core.http.HttpRequest;
 import com.azure.core.util.BinaryData;
+import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.sas.BlobContainerSasPermission;
@@ -18,6 +22,7 @@ import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Records;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
@@ -29,13 +34,16 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 
 /** What holds on Azure beyond the contract. */
@@ -109,6 +117,46 @@ abstract class ContainerScenarios {
   }
 
   @Test
+  void theApplicationsClientKeepsItsEncryptionScope() {
+    List<String> scopes = new CopyOnWriteArrayList<>();
+    BlobContainerClient scoped =
+        new BlobContainerClientBuilder()
+            .connectionString(connectionString())
+            .containerName("app")
+            .encryptionScope("payroll")
+            .addPolicy(
+                (context, next) -> {
+                  HttpRequest request = context.getHttpRequest();
+                  if (request.getHttpMethod() == HttpMethod.PUT) {
+                    HttpHeaderName scope = HttpHeaderName.fromString("x-ms-encryption-scope");
+                    scopes.add(String.valueOf(request.getHeaders().getValue(scope)));
+                  }
+                  return next.process();
+                })
+            .buildClient();
+    AzureBlobLocks.builder(scoped, "scoped").build().close();
+    assertThat(scopes).containsOnly("payroll");
+  }
+
+  /** A copy that somebody has edited must not hide the record, or end the listing. */
+  @ParameterizedTest
+  @ValueSource(strings = {"dHdvCmxpbmVz", "not Base64"})
+  void aRecordOfFormatOneIsListedAndWrittenAlike(String copy) throws StoreException {
+    BlobClient blob = container.getBlobClient("copied/job.n_c3_a9_20e_2e-1.record");
+    blob.upload(BinaryData.fromString("locksmith-record 1\ntwo\nlines"), true);
+    blob.setMetadata(Map.of("locksmith1", copy));
+    Records records = open("azblob://app/copied", connectionString()).records();
+
+    Records.Entry sample = records.read(new Records.Key("job/n\u00e9 e.-1")).entry();
+    assertThat(sample.value().bytes()).asString(UTF_8).isEqualTo("two\nlines");
+    assertThat(records.list("job/", null).items()).containsExactly(sample);
+
+    assertThat(records.replace(sample, sample.value())).isTrue();
+    assertThat(blob.downloadContent()).hasToString("locksmith-record 1\ntwo\nlines");
+    assertThat(blob.getProperties().getMetadata()).isEqualTo(Map.of("locksmith1", "dHdvCmxpbmVz"));
+  }
+
+  @Test
   void aBlobOfFormatOneStillHoldsItsLockAndANewerOneIsRefused() throws StoreException {
     String blob =
         "old/lock.ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad.record";
@@ -165,27 +213,45 @@ abstract class ContainerScenarios {
         .contains("RAGRS", "failover");
   }
 
-  /** Azurite never throttles, so a server of the test's own answers as Azure does. */
-  @Test
-  void throttlingIsAnOutage() throws Exception {
-    HttpServer busy =
+  /** Azurite never gives these answers, so a server of the test's own does. */
+  @ParameterizedTest
+  @CsvSource({
+    "503, ServerBusy, false",
+    "500, OperationTimedOut, false",
+    "409, ContainerDisabled, true",
+    "409, BlobBeingRehydrated, true",
+    "409, BlobUsesCustomerSpecifiedEncryption, true",
+    "409, InvalidBlobType, true",
+    "409, SnapshotsPresent, true"
+  })
+  void whatPassesIsAnOutageAndWhatLastsARefusal(int status, String code, boolean lasts)
+      throws Exception {
+    HttpServer azure =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    busy.createContext(
+    azure.createContext(
         "/",
         exchange -> {
-          exchange.getResponseHeaders().add("x-ms-error-code", "ServerBusy");
-          exchange.sendResponseHeaders(503, -1);
+          exchange.getResponseHeaders().add("x-ms-error-code", code);
+          exchange.sendResponseHeaders(status, -1);
           exchange.close();
         });
-    busy.start();
+    azure.start();
     try {
-      String uri = "azblob://app?endpoint=http://127.0.0.1:" + busy.getAddress().getPort();
+      String uri = "azblob://app?endpoint=http://127.0.0.1:" + azure.getAddress().getPort();
       assertThatThrownBy(() -> open(uri + "/locks", KEYED))
-          .isInstanceOfSatisfying(StoreException.class, e -> assertThat(e.isRefusal()).isFalse())
-          .hasMessageContaining("503 ServerBusy");
+          .isInstanceOfSatisfying(
+              StoreException.class, e -> assertThat(e.isRefusal()).isEqualTo(lasts))
+          .hasMessageContaining(status + " " + code);
     } finally {
-      busy.stop(0);
+      azure.stop(0);
     }
+  }
+
+  @Test
+  void theSecondaryEndpointIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> open("azblob://app", connectionString() + "-secondary"))
+        .withMessageContaining("primary endpoint");
   }
 
   @ParameterizedTest

@@ -93,6 +93,17 @@ class S3FailuresTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"InvalidObjectState", "AllAccessDisabled", "AccountProblem"})
+  void anArchivedObjectAndAClosedAccountAreRefusals(String code) {
+    tap.answer(request -> error(403, code));
+
+    StoreException failure = failureOf(() -> TestS3.open(uri));
+
+    assertThat(failure).hasMessageContaining(code);
+    assertThat(failure.isRefusal()).isTrue();
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"PUT", "DELETE"})
   void aWriteThatIsResentIsNeverCalledAConflict(String method) throws Exception {
     try (BlockingStore store = TestS3.open(uri)) {
