@@ -40,7 +40,7 @@ final class FormatGate {
     if (obstacle == null) {
       obstacle = ask(asked, member -> formats.pledge(member, LogFormat.VERSION));
     }
-    // From its pledge on, a member adds only others that pledge. Before, it could add any.
+    // From its pledge on, the leader adds only members that pledge. Before, it could add any.
     if (obstacle == null && !asked.containsAll(members.get())) {
       obstacle =
           new UpgradeObstacle("its log cannot switch formats yet: a member is being added", false);

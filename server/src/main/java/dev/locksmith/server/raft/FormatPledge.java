@@ -14,6 +14,11 @@ final class FormatPledge {
     this.folder = folder;
   }
 
+  /** Returns the latest format that this member has pledged. */
+  synchronized int format() {
+    return folder.format();
+  }
+
   /** Refuses while this member adds another, which was not asked for that format. */
   synchronized void give(int version) throws IOException {
     if (version > folder.format() && additionsUnderWay > 0) {

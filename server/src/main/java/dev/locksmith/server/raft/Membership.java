@@ -109,26 +109,21 @@ final class Membership {
                 .formatted(member.getId(), member.getAddress()));
       }
     }
-    int format = services.pledge.beginAddition();
-    try {
-      inviteOnceStarted(joiner, format);
-      List<RaftPeer> grown = new ArrayList<>(members);
-      grown.add(joiner);
-      changeTo(grown);
-    } finally {
-      services.pledge.endAddition();
-    }
+    inviteOnceStarted(joiner);
+    List<RaftPeer> grown = new ArrayList<>(members);
+    grown.add(joiner);
+    changeTo(grown);
   }
 
-  private void inviteOnceStarted(RaftPeer joiner, int format) throws IOException {
+  private void inviteOnceStarted(RaftPeer joiner) throws IOException {
+    int format = services.pledge.format();
     long giveUpAt = System.nanoTime() + JOINER_START_NANOS;
     while (true) {
       try {
-        // The joiner is asked first, so that one that is too old is left with an empty folder.
+        // The leader would refuse one that is too old, but only after it had taken its seat.
         boolean anyWillDo = format == LogFormat.FIRST_VERSION;
         requireNewEnough(joiner, anyWillDo || services.formats.latestReadBy(joiner) >= format);
         peers.ask(group, joiner, client -> invite(client.getGroupManagementApi(joiner.getId())));
-        requireNewEnough(joiner, anyWillDo || services.formats.pledge(joiner, format));
         return;
       } catch (IOException e) {
         if (System.nanoTime() - giveUpAt >= 0) {
@@ -141,7 +136,7 @@ final class Membership {
     }
   }
 
-  private static void requireNewEnough(RaftPeer joiner, boolean readsTheLog) {
+  static void requireNewEnough(RaftPeer joiner, boolean readsTheLog) {
     if (!readsTheLog) {
       throw new IllegalArgumentException(
           "member %s runs a release that cannot read this cluster's log: upgrade it first"

@@ -43,8 +43,11 @@ final class PeerServices {
           prepareHandOver.run();
           return "";
         });
-    SuspectFilter filter = new SuspectFilter(foreigners::isSuspect);
     GrpcConfigKeys.Server.setServicesCustomizer(
-        parameters, (port, kinds) -> port.addServices(calls.services()).intercept(filter));
+        parameters,
+        (port, kinds) ->
+            port.addServices(calls.services())
+                .intercept(new SuspectFilter(foreigners::isSuspect))
+                .intercept(new AdditionFilter(pledge, formats)));
   }
 }

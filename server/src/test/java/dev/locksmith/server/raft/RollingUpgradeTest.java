@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.locksmith.client.Cluster;
+import dev.locksmith.server.config.ClusterConfig;
 import dev.locksmith.server.config.ServerConfig;
 import dev.locksmith.server.node.Observer;
 import dev.locksmith.server.node.ServerNode;
@@ -16,7 +17,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.junit.jupiter.api.AfterEach;
@@ -140,9 +144,37 @@ class RollingUpgradeTest {
         .hasMessageContainingAll("member d", "upgrade it first");
     members.stop("d");
     assertThat(dir.resolve("d/raft")).isEmptyDirectory();
+    startOld("d");
+    assertThatThrownBy(this::sendALateRequestToAddD).hasStackTraceContaining("upgrade it first");
+    members.stop("d");
+
     members.start("d");
     Cluster.at(members.uri()).add("d", members.peerAddresses.get("d"));
     assertThat(memberFile("d")).startsWith("format=3\n");
+  }
+
+  /** Delivers the request of a member that sent it before its pledge, and has since given up. */
+  private void sendALateRequestToAddD() throws IOException {
+    ClusterConfig config = members.config("a").cluster();
+    FoundingGroups groups = new FoundingGroups(config);
+    RaftGroupId group = groups.sharedId();
+    RaftPeer joiner = RatisSettings.self(members.config("d").cluster());
+    Peers peers = new Peers(config);
+    peers.askLeader(
+        RaftGroup.valueOf(group, joiner),
+        joiner.getId(),
+        client -> client.getGroupManagementApi(joiner.getId()).add(RaftGroup.valueOf(group)));
+    SetConfigurationRequest.Arguments change =
+        SetConfigurationRequest.Arguments.newBuilder()
+            .setMode(SetConfigurationRequest.Mode.COMPARE_AND_SET)
+            .setServersInCurrentConf(groups.founders())
+            .setServersInNewConf(new FoundingGroups(members.config("d").cluster()).founders())
+            .build();
+    List<RaftPeer> running = groups.founders().subList(0, 2);
+    peers.askLeader(
+        RaftGroup.valueOf(group, running),
+        running.get(0).getId(),
+        client -> client.admin().setConfiguration(change));
   }
 
   private void awaitStored(String id, int format) {
