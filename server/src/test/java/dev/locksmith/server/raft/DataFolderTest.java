@@ -2,12 +2,18 @@ package dev.locksmith.server.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
+import dev.locksmith.protocol.Sharing;
 import dev.locksmith.server.LockServer;
 import dev.locksmith.server.StartException;
 import dev.locksmith.server.config.ServerConfig;
+import dev.locksmith.server.log.LogState;
+import dev.locksmith.server.log.LoggedHold;
+import dev.locksmith.server.log.LoggedSession;
+import dev.locksmith.server.log.Scope;
 import dev.locksmith.server.node.Observer;
 import dev.locksmith.spi.Records;
 import java.io.IOException;
@@ -156,6 +162,45 @@ class DataFolderTest {
       }
     }
     assertOpensWhole();
+  }
+
+  /**
+   * Release 0.2.0 wrote this sample. The client "in-snapshot" stored its record, the record
+   * "deleted" and a timed hold, took 40 locks under "batch/", and was killed. After a stop and a
+   * start, the client "in-log" stored its record and a shared hold, deleted "deleted", and took
+   * "report". Then the server was killed.
+   */
+  @Test
+  void versionThreeOpensWhole(@TempDir Path copy) throws Exception {
+    use(Path.of("src/test/resources/data-v3"), copy);
+    try (DataFolder folder = DataFolder.openToRead(copy)) {
+      LogState state = StoredLog.read(folder.groupFolder().orElseThrow(), -1).state();
+      assertThat(state.sessions())
+          .extracting(LoggedSession::owner, LoggedSession::scope, LoggedSession::hasEnd)
+          .containsExactly(
+              tuple("in-snapshot", new Scope(List.of(), List.of("batch/")), true),
+              tuple("in-log", Scope.of("held/in-log", "report"), false));
+      assertThat(state.holds())
+          .extracting(LoggedHold::name, LoggedHold::owner, LoggedHold::sharing)
+          .containsExactly(
+              tuple("held/in-snapshot", "in-snapshot", Sharing.EXCLUSIVE),
+              tuple("held/in-log", "in-log", Sharing.SHARED));
+    }
+    for (int starts = 0; starts < 2; starts++) {
+      try (LockServer server = start();
+          RecordsClient client = new RecordsClient(uri());
+          Locks locks = Locks.connect(uri())) {
+        assertThat(client.records.list("", null).join().items())
+            .extracting(each -> each.key().text(), Records.Entry::value)
+            .containsExactly(
+                tuple("in-log", RecordsClient.value("value in-log")),
+                tuple("in-snapshot", RecordsClient.value("value in-snapshot")));
+        LockInfo hold = locks.holders("held/in-snapshot").get(0);
+        assertThat(hold.owner()).isEqualTo("in-snapshot");
+        assertThat(hold.timedHold().toDays()).isEqualTo(3649);
+        assertThat(locks.lock("new").acquire().token()).isGreaterThan(hold.token());
+      }
+    }
   }
 
   @Test
