@@ -39,6 +39,7 @@ class ReturningMemberTest {
       hold(members, "new");
       members.stop("b");
       members.stop("c");
+      assertThat(groupOf("b").equals(groupOf("a"))).as("the same group").isEqualTo(newIsShared);
 
       members.start("a");
       members.start("b");
@@ -65,6 +66,12 @@ class ReturningMemberTest {
       }
       members.start("a");
       members.awaitReady("a");
+    }
+  }
+
+  private Path groupOf(String id) throws Exception {
+    try (DataFolder folder = DataFolder.openToRead(dir.resolve(id))) {
+      return folder.groupFolder().orElseThrow().getFileName();
     }
   }
 
