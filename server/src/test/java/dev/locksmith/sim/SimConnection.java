@@ -5,6 +5,7 @@ import dev.locksmith.protocol.Frames;
 import dev.locksmith.protocol.Response;
 import dev.locksmith.server.node.ClientConnection;
 import dev.locksmith.server.node.ClientLink;
+import dev.locksmith.server.node.Rights;
 import dev.locksmith.server.node.ServerNode;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -62,7 +63,7 @@ final class SimConnection implements ClientLink {
             send(new Response.Version(server.protocolVersion));
           }
           if (!closedAtServer) {
-            server.handle(() -> admitted = node.connected(this, classic));
+            server.handle(() -> admitted = node.connected(this, classic, () -> Rights.UNNAMED));
           }
         });
   }

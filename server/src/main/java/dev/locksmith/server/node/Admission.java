@@ -2,9 +2,6 @@ package dev.locksmith.server.node;
 
 /** Whom a connection was let in as. No method may block, or call back into the node. */
 public interface Admission {
-  /** Any client of a node that has neither an access file nor an audit log. */
-  Admission UNNAMED = () -> Rights.UNNAMED;
-
   /** Returns its rights now. After a change, the node must hear {@code rightsChanged}. */
   Rights rights();
 

@@ -152,11 +152,6 @@ public final class ServerNode {
     return connection;
   }
 
-  /** Takes a client as {@link Admission#UNNAMED}. */
-  public ClientConnection connected(ClientLink link, boolean classic) {
-    return connected(link, classic, Admission.UNNAMED);
-  }
-
   /** Ends the client's claims on the names that it may no longer lock. */
   public void rightsChanged(ClientConnection connection) {
     // A connection of an earlier epoch may linger, with claims that are not in this one's table.
