@@ -2,6 +2,7 @@ package dev.locksmith.gateway;
 
 import dev.locksmith.Locks;
 import dev.locksmith.support.Daemons;
+import dev.locksmith.support.Reloadable;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -47,7 +48,7 @@ public final class HttpGateway implements AutoCloseable {
       Function<Locks, MountedSite> site,
       Consumer<String> log,
       GatewayLimits limits) {
-    PortSecrets secrets = new PortSecrets(settings);
+    PortSecrets secrets = new PortSecrets(settings, log);
     GatewayMetrics metrics = new GatewayMetrics();
     links = new StoreLinks(settings, metrics);
     group =
@@ -69,7 +70,7 @@ public final class HttpGateway implements AutoCloseable {
         Executors.newSingleThreadScheduledExecutor(task -> Daemons.create("gateway-files", task));
     var unused =
         fileWatcher.scheduleWithFixedDelay(
-            () -> secrets.readChangedFiles(log), 1, 1, TimeUnit.SECONDS);
+            secrets::reloadIfSettled, 0, Reloadable.LOOK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
     int port;
     try {
       port = new WebPort(loop, limits, secrets, metrics, routes::serve).listen(settings.address());

@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -196,7 +197,10 @@ class WebPortTest {
       Files.writeString(rig.tokenFile, "two\nlines");
       eventually(() -> rig.log.stream().anyMatch(line -> line.contains("one line")));
       rig.call("GET /metrics", "").expect(200);
-      Files.writeString(rig.tokenFile, "\ufeffnext\r\n");
+      // Tools that build the same bytes every time give all files one time.
+      Path next = Files.writeString(Files.createTempFile("secret", ""), "\ufeffnext\r\n");
+      Files.setLastModifiedTime(next, Files.getLastModifiedTime(rig.tokenFile));
+      Files.move(next, rig.tokenFile, StandardCopyOption.ATOMIC_MOVE);
       try (RawHttp http = RawHttp.to(rig.port, "Authorization: Bearer next")) {
         eventually(() -> http.call("GET /metrics", "").status() == 200);
       }

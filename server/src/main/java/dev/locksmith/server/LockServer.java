@@ -14,6 +14,7 @@ import dev.locksmith.server.raft.DataFolder;
 import dev.locksmith.server.raft.RaftHost;
 import dev.locksmith.server.telemetry.Audit;
 import dev.locksmith.support.Daemons;
+import dev.locksmith.support.Reloadable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +29,6 @@ import org.slf4j.LoggerFactory;
 /** A running lock server: a node, its log and its ports. Tests embed it through the test kit. */
 public final class LockServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LockServer.class);
-
-  /** A change must be seen twice, so it is in force within twice this time. */
-  private static final long LOOK_AT_FILES_MILLIS = 400;
 
   private final Audit audit;
   private final ScheduledExecutorService reloader =
@@ -95,7 +93,8 @@ public final class LockServer implements AutoCloseable {
             bug(e);
           }
         };
-    var unused = reloader.scheduleWithFixedDelay(look, 0, LOOK_AT_FILES_MILLIS, MILLISECONDS);
+    var unused =
+        reloader.scheduleWithFixedDelay(look, 0, Reloadable.LOOK_EVERY_MILLIS, MILLISECONDS);
   }
 
   private static void announce(ServerConfig config, List<String> addresses) {

@@ -1,6 +1,7 @@
 package dev.locksmith.server.config;
 
 import dev.locksmith.server.telemetry.Audit;
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.tls.PemFile;
 import dev.locksmith.tls.PemTls;
 import java.io.IOException;

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.locksmith.protocol.Frames;
 import dev.locksmith.server.access.AccessFile;
 import dev.locksmith.server.access.AccessList;
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.support.SecretPair;
 import dev.locksmith.support.Text;
 import java.net.InetAddress;

@@ -1,8 +1,8 @@
 package dev.locksmith.server.net;
 
 import dev.locksmith.server.config.PortTlsFiles;
-import dev.locksmith.server.config.Reloadable;
 import dev.locksmith.server.telemetry.Audit;
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.tls.PemTls;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.NotSslRecordException;

@@ -1,5 +1,6 @@
 package dev.locksmith.server.telemetry;
 
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.support.Text;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -13,7 +14,7 @@ import java.util.function.LongSupplier;
 import org.slf4j.LoggerFactory;
 
 /** Logs who did what and from where, one line each, and counts it for {@link Metrics}. */
-public final class Audit {
+public final class Audit implements Reloadable.Listener {
   private static final String LOGGER = "dev.locksmith.audit";
 
   private static final long WINDOW_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -97,11 +98,13 @@ public final class Audit {
     }
   }
 
+  @Override
   public synchronized void reloaded(String files) {
     brokenFiles.remove(files);
     log(Event.RELOAD, files, "the change is in force");
   }
 
+  @Override
   public synchronized void reloadFailed(String files, String problem) {
     brokenFiles.add(files);
     log(Event.FAILED_RELOAD, files, "the last good version stays in force: " + problem);

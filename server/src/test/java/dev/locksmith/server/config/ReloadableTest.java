@@ -3,6 +3,7 @@ package dev.locksmith.server.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.server.telemetry.Audit;
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.support.SecretPair;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.server.config.PortConfig;
 import dev.locksmith.server.config.PortTlsFiles;
-import dev.locksmith.server.config.Reloadable;
+import dev.locksmith.support.Reloadable;
 import dev.locksmith.support.Text;
 import java.net.InetAddress;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
-package dev.locksmith.server.config;
+package dev.locksmith.support;
 
-import dev.locksmith.server.telemetry.Audit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -16,6 +15,18 @@ import java.util.function.Supplier;
  * @param <T> what the files are read as
  */
 public final class Reloadable<T> {
+  /** Hears what came of each change, once. */
+  public interface Listener {
+    /** Hears that the change to the files of that title is in force. */
+    void reloaded(String title);
+
+    /** Hears that they are broken, so that what they said before stays in force. */
+    void reloadFailed(String title, String problem);
+  }
+
+  /** How often to call {@link #reloadIfSettled}, so that a change is in force within a second. */
+  public static final long LOOK_EVERY_MILLIS = 400;
+
   /** More than any of the readers takes. */
   private static final int MOST_BYTES = 5 << 20;
 
@@ -29,7 +40,7 @@ public final class Reloadable<T> {
   /**
    * Reads the files for the first time.
    *
-   * @param title what the audit log calls them
+   * @param title what the listener is to call them
    * @param reader throws {@link IllegalArgumentException} if they are broken
    */
   public Reloadable(String title, List<Path> files, Supplier<T> reader) {
@@ -41,6 +52,7 @@ public final class Reloadable<T> {
     current = reader.get();
   }
 
+  /** Returns what the files said when they were last good. */
   public T current() {
     return current;
   }
@@ -49,18 +61,18 @@ public final class Reloadable<T> {
    * Takes up a change that the call before this one saw too, so that a file that is being written
    * is not taken for a shorter one. Returns whether it did.
    */
-  public synchronized boolean reloadIfSettled(Audit audit) {
+  public synchronized boolean reloadIfSettled(Listener listener) {
     List<ByteBuffer> before = lastSeen;
     lastSeen = contentsOf(files);
-    return lastSeen.equals(before) && reload(lastSeen, audit);
+    return lastSeen.equals(before) && reload(lastSeen, listener);
   }
 
   /** Takes up any change at once. Returns whether it did. */
-  public synchronized boolean reloadNow(Audit audit) {
-    return reload(contentsOf(files), audit);
+  public synchronized boolean reloadNow(Listener listener) {
+    return reload(contentsOf(files), listener);
   }
 
-  private boolean reload(List<ByteBuffer> contents, Audit audit) {
+  private boolean reload(List<ByteBuffer> contents, Listener listener) {
     if (contents.equals(lastRead)) {
       return false;
     }
@@ -71,11 +83,11 @@ public final class Reloadable<T> {
       }
       lastRead = contents;
       current = read;
-      audit.reloaded(title);
+      listener.reloaded(title);
       return true;
     } catch (IllegalArgumentException e) {
       lastRead = contents;
-      audit.reloadFailed(title, String.valueOf(e.getMessage()));
+      listener.reloadFailed(title, String.valueOf(e.getMessage()));
       return false;
     }
   }
