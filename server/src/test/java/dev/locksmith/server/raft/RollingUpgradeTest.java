@@ -153,6 +153,18 @@ class RollingUpgradeTest {
     assertThat(memberFile("d")).startsWith("format=3\n");
   }
 
+  /** The leader gives no pledge during a change of members, so it must notice that one's end. */
+  @Test
+  void theLogSwitchesOnceTheMemberThatHeldItBackIsRemoved() throws Exception {
+    members.start("a");
+    members.start("b");
+    awaitWriteFailing(false, "start, upgrade or remove member c");
+
+    Cluster.at(members.uri()).remove("c");
+
+    awaitStored("a", 3);
+  }
+
   /** Delivers the request of a member that sent it before its pledge, and has since given up. */
   private void sendALateRequestToAddD() throws IOException {
     ClusterConfig config = members.config("a").cluster();
