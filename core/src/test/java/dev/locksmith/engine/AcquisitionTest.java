@@ -132,7 +132,7 @@ class AcquisitionTest {
     ManualTime time = new ManualTime();
     DistributedLock manual = new Engine(store, time, "test").lock("job");
     store.release = FakeStore.fail(StoreException.outage("cut", null));
-    manual.tryAcquire().orElseThrow().closeAsync();
+    var unused = manual.tryAcquire().orElseThrow().closeAsync();
     time.pass(store.ttl.multipliedBy(2).plusSeconds(3));
     store.acquire = FakeStore.answer(Attempt.busy());
     var retry = manual.tryAcquireAsync();
