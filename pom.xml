@@ -37,6 +37,9 @@
     <errorprone.checks>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.checks>
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g</argLine>
     <aws.version>2.59.7</aws.version>
+    <!-- The starter is compiled against the first, and also tested on the second. -->
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot3.version>3.5.16</spring-boot3.version>
     <!-- Not managed, which would override Spring Boot's choice in the starter's tests. -->
     <postgresql.version>42.7.15</postgresql.version>
     <mariadb.version>3.5.11</mariadb.version>

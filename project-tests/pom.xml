@@ -48,6 +48,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter</artifactId>
+      <version>${spring-boot.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-core</artifactId>
+      <version>7.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -77,6 +89,8 @@
         <configuration>
           <systemPropertyVariables>
             <locksmith.version>${project.version}</locksmith.version>
+            <boot3.version>${spring-boot3.version}</boot3.version>
+            <boot4.version>${spring-boot.version}</boot4.version>
             <maven.home>${maven.home}</maven.home>
             <maven.repository>${settings.localRepository}</maven.repository>
           </systemPropertyVariables>

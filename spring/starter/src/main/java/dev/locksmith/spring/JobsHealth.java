@@ -1,37 +1,29 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.spring.JobReadings.JobReading;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 
 /**
  * Shows how the application's jobs stand. It is never down: a job's failure is the same on every
  * instance, and restarting them or sending them no requests would not mend it.
  */
-final class JobsHealth implements HealthIndicator {
+final class JobsHealth {
   /** Boot leaves a status that it does not know out of the overall one, and answers it with 200. */
-  private static final Status TROUBLE = new Status("TROUBLE");
+  private static final String TROUBLE = "TROUBLE";
 
-  private final JobReadings readings;
+  private JobsHealth() {}
 
-  JobsHealth(JobReadings readings) {
-    this.readings = readings;
-  }
-
-  @Override
-  public Health health() {
+  static HealthReport of(JobReadings readings) {
     Map<String, JobReading> jobs = readings.all();
     boolean trouble =
         jobs.values().stream()
             .flatMap(job -> job.info().stream())
             .anyMatch(job -> job.state().isTrouble());
     boolean answered = jobs.values().stream().allMatch(JobReading::answered);
-    Health.Builder health =
-        Health.status(trouble ? TROUBLE : answered ? Status.UP : Status.UNKNOWN);
-    jobs.forEach((id, job) -> health.withDetail(id, details(job)));
-    return health.build();
+    Map<String, Object> details = new LinkedHashMap<>();
+    jobs.forEach((id, job) -> details.put(id, details(job)));
+    return new HealthReport(trouble ? TROUBLE : answered ? "UP" : "UNKNOWN", details);
   }
 
   private static Map<String, Object> details(JobReading job) {

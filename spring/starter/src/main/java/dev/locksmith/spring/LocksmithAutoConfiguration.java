@@ -1,16 +1,20 @@
 package dev.locksmith.spring;
 
-import dev.locksmith.LockException;
+import dev.locksmith.LockListener;
 import dev.locksmith.Locks;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
@@ -19,15 +23,33 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.integration.support.locks.LockRegistry;
 import org.springframework.transaction.ConfigurableTransactionManager;
 
-/** Provides a {@link Locks} bean, {@link Locked}, health indicators, an endpoint and metrics. */
+/**
+ * Provides a {@link Locks} bean, {@link Locked}, health indicators, an endpoint, observations and
+ * Spring Integration's {@code LockRegistry}.
+ */
 @AutoConfiguration
 @EnableConfigurationProperties(LocksmithProperties.class)
 public final class LocksmithAutoConfiguration {
   LocksmithAutoConfiguration() {}
+
+  /** Runs before any bean is made, so that a misspelt backend is not reported as a missing one. */
+  @Bean
+  static BeanFactoryPostProcessor locksmithPropertyCheck(Environment environment) {
+    return beans -> new UnknownProperties(List.of(LocksmithProperties.class)).refuseIn(environment);
+  }
+
+  @Bean
+  @Fallback
+  LockObservations locksmithObservations(ObjectProvider<ObservationRegistry> registry) {
+    return new LockObservations(() -> registry.getIfUnique(() -> ObservationRegistry.NOOP));
+  }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnMissingBean(Locks.class)
@@ -35,8 +57,11 @@ public final class LocksmithAutoConfiguration {
     @Bean(StarterLocks.BEAN)
     @DependsOnDatabaseInitialization
     StarterLocks connection(
-        LocksmithProperties properties, RunningCalls calls, ConfigurableListableBeanFactory beans) {
-      return new StarterLocks(properties, calls, beans);
+        LocksmithProperties properties,
+        RunningCalls calls,
+        LockListener listener,
+        ConfigurableListableBeanFactory beans) {
+      return new StarterLocks(properties, calls, listener, beans);
     }
 
     /** {@link StarterLocks} closes it. */
@@ -70,7 +95,7 @@ public final class LocksmithAutoConfiguration {
 
   @Bean
   static BeanDefinitionRegistryPostProcessor locksmithScheduling() {
-    return FiringProcessor::install;
+    return new FiringProcessorInstaller();
   }
 
   @Bean
@@ -120,31 +145,62 @@ public final class LocksmithAutoConfiguration {
     Meters locksmithMeters(ObjectProvider<MeterRegistry> registry) {
       return new MicrometerMeters(registry::getIfUnique);
     }
+
+    @Bean
+    LeaseGauges locksmithLeaseGauges(LockObservations observations) {
+      return new LeaseGauges(observations);
+    }
   }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(HealthIndicator.class)
   static class HealthCheck {
-    /** Only reads: on some stores each write leaves history, which probes would pile up. */
     @Bean
     @ConditionalOnEnabledHealthIndicator("locksmith")
     @ConditionalOnMissingBean(name = "locksmithHealthIndicator")
     HealthIndicator locksmithHealthIndicator(Locks locks) {
-      return () -> {
-        try {
-          var unused = locks.holders("locksmith-health");
-          return Health.up().build();
-        } catch (LockException e) {
-          return Health.down(e).build();
-        }
-      };
+      return () -> health(HealthReport.ofStore(locks));
     }
 
     @Bean
     @ConditionalOnEnabledHealthIndicator("locksmith")
     @ConditionalOnMissingBean(name = "locksmithJobsHealthIndicator")
     HealthIndicator locksmithJobsHealthIndicator(JobReadings readings) {
-      return new JobsHealth(readings);
+      return () -> health(JobsHealth.of(readings));
+    }
+
+    private static Health health(HealthReport report) {
+      return Health.status(report.status()).withDetails(report.details()).build();
+    }
+  }
+
+  /** Spring may make these factories early to learn their type, so they take providers. */
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(name = Boot3HealthIndicator.TYPE)
+  @ConditionalOnExpression(
+      "'${management.health.locksmith.enabled:${management.health.defaults.enabled:true}}'"
+          + " matches '(?i) *(true|on|yes|1) *'")
+  static class Boot3HealthCheck {
+    @Bean
+    @ConditionalOnMissingBean(name = "locksmithHealthIndicator")
+    static Boot3HealthIndicator locksmithHealthIndicator(ObjectProvider<Locks> locks) {
+      return new Boot3HealthIndicator(() -> HealthReport.ofStore(locks.getObject()));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "locksmithJobsHealthIndicator")
+    static Boot3HealthIndicator locksmithJobsHealthIndicator(ObjectProvider<JobReadings> readings) {
+      return new Boot3HealthIndicator(() -> JobsHealth.of(readings.getObject()));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(LockRegistry.class)
+  static class Integration {
+    @Bean
+    @ConditionalOnMissingBean(LockRegistry.class)
+    LocksmithLockRegistry locksmithLockRegistry(Locks locks) {
+      return new LocksmithLockRegistry(locks);
     }
   }
 

@@ -11,6 +11,7 @@ import org.springframework.boot.convert.DurationUnit;
 @ConfigurationProperties(prefix = "locksmith")
 record LocksmithProperties(
     @Nullable String backend,
+    @DefaultValue("") String prefix,
     @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration ttl,
     @Nullable String owner,
     @DurationUnit(ChronoUnit.SECONDS) @DefaultValue("30s") Duration shutdownWait) {

@@ -1,6 +1,7 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.JobInfo;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -56,7 +57,11 @@ final class MicrometerMeters implements Meters {
     }
     Tags tags = Tags.of("lock", job.locked.name.text, "task", job.id);
     for (String outcome : List.of("succeeded", "failed", "stopped")) {
-      var unused = all.counter("locksmith.job.attempts", tags.and("outcome", outcome));
+      var unused =
+          Counter.builder("locksmith.job.attempts")
+              .tags(tags)
+              .tag("outcome", outcome)
+              .register(all);
     }
     for (JobInfo.State state : JobInfo.State.values()) {
       Gauge.builder(

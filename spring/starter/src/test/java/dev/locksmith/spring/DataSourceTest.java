@@ -19,8 +19,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -153,8 +151,7 @@ class DataSourceTest extends DatabaseTest {
   void theHealthProbeWritesNothing() {
     String rows = "SELECT xmin::text FROM locksmith_locks ORDER BY name";
     List<String> before = admin.queryForList(rows, String.class);
-    assertThat(application.getBean(HealthEndpoint.class).healthForPath("locksmith").getStatus())
-        .isEqualTo(Status.UP);
+    assertThat(BootLine.statusAtTheEndpoint(application, "locksmith")).isEqualTo("UP");
     assertThat(admin.queryForList(rows, String.class)).isEqualTo(before);
   }
 

@@ -22,13 +22,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 
 class JobsActuatorTest extends FiringTest {
-  @EnableAutoConfiguration(
-      excludeName = "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration")
+  @EnableAutoConfiguration
   static class Web {}
 
   private static HttpResponse<String> get(ConfigurableApplicationContext application, String path)
@@ -49,6 +46,7 @@ class JobsActuatorTest extends FiringTest {
             .properties(
                 "job=" + name,
                 "locksmith.backend=memory:",
+                "spring.autoconfigure.exclude=org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration",
                 "spring.main.banner-mode=off",
                 "server.address=127.0.0.1",
                 "server.port=0",
@@ -135,7 +133,6 @@ class JobsActuatorTest extends FiringTest {
       fire(instance);
     }
     assertThat(seconds(instance.getBean(MeterRegistry.class), "last.success")).isNaN();
-    HealthIndicator jobs = instance.getBean("locksmithJobsHealthIndicator", HealthIndicator.class);
-    assertThat(jobs.health().getStatus()).isEqualTo(Status.UNKNOWN);
+    assertThat(BootLine.status(instance, "locksmithJobs")).isEqualTo("UNKNOWN");
   }
 }

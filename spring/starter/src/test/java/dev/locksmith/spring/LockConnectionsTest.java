@@ -19,11 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
@@ -34,7 +31,7 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 class LockConnectionsTest extends DatabaseTest {
   private final List<AutoCloseable> open = new ArrayList<>();
 
-  @ImportAutoConfiguration({DataSourceAutoConfiguration.class, LocksmithAutoConfiguration.class})
+  @Import(BootLine.DataSourceAndStarter.class)
   static class Plain {}
 
   @BeforeAll
@@ -123,33 +120,21 @@ class LockConnectionsTest extends DatabaseTest {
     assertThat(sessions("application_name = 'till'")).isGreaterThan(1);
   }
 
-  static class Service {
-    @Bean
-    JdbcConnectionDetails details() {
-      return new JdbcConnectionDetails() {
-        @Override
-        public String getUsername() {
-          return "postgres";
-        }
-
-        @Override
-        public String getPassword() {
-          return "";
-        }
-
-        @Override
-        public String getJdbcUrl() {
-          return jdbcUrl() + "?currentSchema=shop";
-        }
-      };
-    }
-  }
-
   @Test
   void aServiceConnectionWinsOverTheProperties() throws SQLException {
     var context =
         closedLater(
-            application(Service.class, Plain.class)
+            application(Plain.class)
+                .initializers(
+                    BootLine.serviceConnection(
+                        BootLine.moved("jdbc", "JdbcConnectionDetails"),
+                        Map.of(
+                            "getUsername",
+                            "postgres",
+                            "getPassword",
+                            "",
+                            "getJdbcUrl",
+                            jdbcUrl() + "?currentSchema=shop")))
                 .properties("spring.datasource.hikari.maximum-pool-size=1")
                 .run());
     assertLocksBeside(context.getBean(DataSource.class), context);

@@ -18,8 +18,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -255,16 +253,16 @@ class StartUpTest extends ContextTest {
       properties.putAll(Map.of("locksmith.backend", server.uri(), "locksmith.ttl", "20"));
       context = start(Skipping.class);
       assertThat(context.getBean(Locks.class).ttl()).hasSeconds(20);
-      assertThat(health(context)).isEqualTo(Status.UP);
+      assertThat(health(context)).isEqualTo("UP");
     }
-    Future<Status> health = threads.submit(() -> health(context));
+    Future<String> health = threads.submit(() -> health(context));
     assertThatThrownBy(context.getBean(Skipping.class)::run)
         .isInstanceOf(LockUnavailableException.class);
-    assertThat(health.get()).isEqualTo(Status.DOWN);
+    assertThat(health.get()).isEqualTo("DOWN");
   }
 
-  private static Status health(ConfigurableApplicationContext context) {
-    return context.getBean("locksmithHealthIndicator", HealthIndicator.class).health().getStatus();
+  private static String health(ConfigurableApplicationContext context) {
+    return BootLine.status(context, "locksmith");
   }
 
   static class Circular {

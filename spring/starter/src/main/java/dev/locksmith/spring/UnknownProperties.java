@@ -1,0 +1,101 @@
+package dev.locksmith.spring;
+
+import dev.locksmith.support.Text;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/**
+ * Refuses a {@code locksmith.*} property that nothing reads. An instance that ignored a misspelt
+ * prefix or backend would take other locks than its peers do.
+ */
+final class UnknownProperties {
+  private static final ConfigurationPropertyName OURS = ConfigurationPropertyName.of("locksmith");
+
+  private final List<ConfigurationPropertyName> known;
+
+  /** Takes the records that have {@link ConfigurationProperties#prefix}. */
+  UnknownProperties(List<Class<? extends Record>> settings) {
+    known = settings.stream().flatMap(UnknownProperties::namesOf).toList();
+  }
+
+  private static Stream<ConfigurationPropertyName> namesOf(Class<? extends Record> settings) {
+    String prefix = settings.getAnnotation(ConfigurationProperties.class).prefix();
+    return Stream.of(settings.getRecordComponents())
+        .map(setting -> prefix + "." + DataObjectPropertyName.toDashedForm(setting.getName()))
+        .map(ConfigurationPropertyName::of);
+  }
+
+  void refuseIn(Environment environment) {
+    for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+      if (source instanceof IterableConfigurationPropertySource names && !isShared(source)) {
+        for (ConfigurationPropertyName name : names.filter(OURS::isAncestorOf)) {
+          ConfigurationProperty property = source.getConfigurationProperty(name);
+          if (property != null && !known.contains(name) && !isEmptySection(property)) {
+            throw refusal(property);
+          }
+        }
+      }
+    }
+  }
+
+  /** The commands, and Kubernetes for a service of our name, set variables of their own. */
+  private static boolean isShared(ConfigurationPropertySource source) {
+    return source.getUnderlyingSource() instanceof PropertySource<?> underlying
+        && (underlying instanceof SystemEnvironmentPropertySource
+            || underlying
+                .getName()
+                .equals(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME));
+  }
+
+  /** YAML gives a heading with nothing under it an empty value. */
+  private boolean isEmptySection(ConfigurationProperty property) {
+    return property.getValue().toString().isEmpty()
+        && known.stream().anyMatch(property.getName()::isAncestorOf);
+  }
+
+  /** Leaves out the value, which may be a URI with a password. */
+  private SetupException refusal(ConfigurationProperty property) {
+    ConfigurationPropertyName name = property.getName();
+    ConfigurationPropertyName nearest =
+        Collections.min(
+            known,
+            Comparator.comparingInt(
+                candidate ->
+                    edits(
+                        name.chop(candidate.getNumberOfElements()).toString(),
+                        candidate.toString())));
+    return new SetupException(
+        Text.printable(
+            "Locksmith has no property %s, set in %s: the nearest is %s"
+                .formatted(name, property.getOrigin(), nearest)));
+  }
+
+  /** Counts the letters to add, drop or replace to make one text of the other. */
+  private static int edits(String from, String to) {
+    int[] above = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 0; i < from.length(); i++) {
+      int[] row = new int[above.length];
+      row[0] = i + 1;
+      for (int j = 0; j < to.length(); j++) {
+        int replacing = above[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+        row[j + 1] = Math.min(replacing, Math.min(above[j + 1], row[j]) + 1);
+      }
+      above = row;
+    }
+    return above[to.length()];
+  }
+}
