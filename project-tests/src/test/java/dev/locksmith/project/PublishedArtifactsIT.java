@@ -16,13 +16,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Installs a clone of the last commit, and builds a stranger's program on each backend. */
+/**
+ * Installs a clone of the last commit, and builds a stranger's program on each backend, and the
+ * Spring example.
+ */
 class PublishedArtifactsIT {
   private static final String VERSION = System.getProperty("locksmith.version");
   private static final String JAVA = System.getProperty("java.home") + "/bin/java";
@@ -51,6 +55,14 @@ class PublishedArtifactsIT {
   @AfterAll
   static void unlink() throws IOException {
     workshop.close();
+  }
+
+  @Nested
+  class SpringExample extends ExampleScenarios {
+    @Override
+    Workshop workshop() {
+      return workshop;
+    }
   }
 
   static Stream<String> backends() {

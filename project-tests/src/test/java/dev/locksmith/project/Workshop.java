@@ -15,6 +15,8 @@ import java.util.stream.Stream;
  * are links into the real repository, so that nothing is fetched twice.
  */
 final class Workshop implements AutoCloseable {
+  private static final Path OWN_JDK = Path.of(System.getProperty("java.home"));
+
   private final Path folder;
   private final Path repository;
   private final List<Path> links = new ArrayList<>();
@@ -30,24 +32,38 @@ final class Workshop implements AutoCloseable {
     }
   }
 
+  Path folder() {
+    return folder;
+  }
+
   Path repository() {
     return repository;
   }
 
   void maven(String project, String... arguments) throws IOException, InterruptedException {
+    maven(OWN_JDK, project, arguments);
+  }
+
+  void maven(Path jdk, String project, String... arguments)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("maven.home"), "bin/mvn").toString());
     command.addAll(List.of("-B", "-q", "-T2", "-f", project, "-Dmaven.repo.local=" + repository));
     command.addAll(List.of(arguments));
-    run(command.toArray(String[]::new));
+    run(jdk, command.toArray(String[]::new));
   }
 
   /** Expects success, and returns standard output. */
   String run(String... command) throws IOException, InterruptedException {
+    return run(OWN_JDK, command);
+  }
+
+  private String run(Path jdk, String... command) throws IOException, InterruptedException {
     Path out = Files.createTempFile(folder, "out", "");
     Path err = Files.createTempFile(folder, "err", "");
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
-    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("JAVA_HOME", jdk.toString());
+    builder.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     try {
       boolean ended = process.waitFor(20, MINUTES);

@@ -4,7 +4,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.scheduling.annotation.EnableScheduling;
 
-/** Start it twice: each billing run shows in the log of one instance. */
+/** A billing service, of which any number of instances may share one database. */
 @SpringBootApplication
 @EnableScheduling
 public class ExampleApplication {
