@@ -242,6 +242,10 @@
         <groupId>org.jetbrains.kotlin</groupId>
         <artifactId>kotlin-maven-plugin</artifactId>
         <version>2.4.21</version>
+        <configuration>
+          <!-- It would outlive the build by half an hour. -->
+          <useDaemon>false</useDaemon>
+        </configuration>
         <executions>
           <execution>
             <id>kotlin-tests</id>

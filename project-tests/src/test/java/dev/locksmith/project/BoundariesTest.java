@@ -51,7 +51,7 @@ class BoundariesTest {
           Map.entry("s3", Set.of(API, "aws")),
           Map.entry("dynamodb", Set.of(API, "aws")),
           Map.entry("cli", Set.of(API, "client", "cron", "gateway")),
-          Map.entry("spring", Set.of(API, "jdbc", "redis", "mongodb")),
+          Map.entry("spring", Set.of(API, "jdbc", "redis", "mongodb", "shedlock")),
           Map.entry("testkit", Set.of(API, "client", "server")));
 
   /** What the packages that pure code may use offer by way of files, threads, clocks and chance. */

@@ -4,7 +4,6 @@ import dev.locksmith.LockListener;
 import dev.locksmith.Locks;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.List;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -42,7 +41,7 @@ public final class LocksmithAutoConfiguration {
   /** Runs before any bean is made, so that a misspelt backend is not reported as a missing one. */
   @Bean
   static BeanFactoryPostProcessor locksmithPropertyCheck(Environment environment) {
-    return beans -> new UnknownProperties(List.of(LocksmithProperties.class)).refuseIn(environment);
+    return beans -> new UnknownProperties(beans).refuseIn(environment);
   }
 
   @Bean

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
@@ -13,6 +14,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.StandardEnvironment;
@@ -27,15 +29,26 @@ final class UnknownProperties {
 
   private final List<ConfigurationPropertyName> known;
 
-  /** Takes the records that have {@link ConfigurationProperties#prefix}. */
-  UnknownProperties(List<Class<? extends Record>> settings) {
-    known = settings.stream().flatMap(UnknownProperties::namesOf).toList();
+  /** Learns the names from the records that are bound to them, and makes no bean. */
+  UnknownProperties(ListableBeanFactory beans) {
+    known =
+        Stream.of(beans.getBeanNamesForType(Record.class, true, false))
+            .map(bean -> beans.getType(bean, false))
+            .filter(type -> type != null && type.isRecord())
+            .flatMap(UnknownProperties::namesOf)
+            .toList();
   }
 
-  private static Stream<ConfigurationPropertyName> namesOf(Class<? extends Record> settings) {
-    String prefix = settings.getAnnotation(ConfigurationProperties.class).prefix();
+  private static Stream<ConfigurationPropertyName> namesOf(Class<?> settings) {
+    ConfigurationProperties bound =
+        AnnotationUtils.findAnnotation(settings, ConfigurationProperties.class);
+    if (bound == null || !(bound.prefix() + ".").startsWith(OURS + ".")) {
+      return Stream.empty();
+    }
     return Stream.of(settings.getRecordComponents())
-        .map(setting -> prefix + "." + DataObjectPropertyName.toDashedForm(setting.getName()))
+        .map(
+            setting ->
+                bound.prefix() + "." + DataObjectPropertyName.toDashedForm(setting.getName()))
         .map(ConfigurationPropertyName::of);
   }
 

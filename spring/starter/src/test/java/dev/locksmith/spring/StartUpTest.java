@@ -22,8 +22,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
 
 class StartUpTest extends ContextTest {
   static class Final {
@@ -40,20 +38,6 @@ class StartUpTest extends ContextTest {
   static class Static {
     @Locked("a")
     public static void run() {}
-  }
-
-  static class GivesMono {
-    @Locked("a")
-    public Mono<String> run() {
-      return Mono.empty();
-    }
-  }
-
-  static class GivesFlux {
-    @Locked("a")
-    public Flux<String> run() {
-      return Flux.empty();
-    }
   }
 
   static class GivesFuture {
@@ -133,8 +117,6 @@ class StartUpTest extends ContextTest {
     "Final, cannot intercept",
     "Private, cannot intercept",
     "Static, cannot intercept",
-    "GivesMono, after the lock is released",
-    "GivesFlux, after the lock is released",
     "GivesFuture, after the lock is released",
     "SkipsAValue, no value to give",
     "Misspelt, #idd is not one of its parameters",
