@@ -25,6 +25,7 @@
     <module>spring/shedlock</module>
     <module>spring/example</module>
     <module>dist</module>
+    <module>torture</module>
     <module>benchmarks</module>
     <module>deploy</module>
     <module>examples</module>

@@ -32,7 +32,7 @@ public final class PostgresEnsemble extends Ensemble {
   public void failOver() {
     // Like a crash, but it leaves no shared memory behind.
     primary().stop("QUIT");
-    Folders.delete(primary().dir().resolve("data"));
+    ScratchFiles.delete(primary().dir().resolve("data"));
     primary = 1 - primary;
     query(primary(), "SELECT pg_promote()");
   }
@@ -55,7 +55,7 @@ public final class PostgresEnsemble extends Ensemble {
     if (!trouble.isEmpty()) {
       throw new IllegalStateException(trouble);
     }
-    Folders.write(data.resolve("standby.signal"), "");
+    ScratchFiles.write(data.resolve("standby.signal"), "");
     launchBeside(standby(), primary());
   }
 

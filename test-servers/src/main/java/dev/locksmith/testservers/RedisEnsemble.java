@@ -19,7 +19,7 @@ abstract class RedisEnsemble extends Ensemble {
 
   /** Starts a server with these lines in its file, and returns when it is ready. */
   void launchRedis(StoreServer server, String lines) {
-    Folders.write(server.dir().resolve("redis.conf"), "repl-diskless-sync-delay 0\n" + lines);
+    ScratchFiles.write(server.dir().resolve("redis.conf"), "repl-diskless-sync-delay 0\n" + lines);
     server.launch(arguments.toArray(String[]::new)).awaitReady();
   }
 

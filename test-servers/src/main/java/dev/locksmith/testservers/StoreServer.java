@@ -75,9 +75,10 @@ public final class StoreServer implements AutoCloseable {
   }
 
   /** Starts the process without waiting, as the members of a cluster must. Its data is kept. */
-  public StoreServer launch(String... arguments) {
-    if (isRunning()) {
-      throw new IllegalStateException(this + " is running");
+  public synchronized StoreServer launch(String... arguments) {
+    // A test that goes on while its JVM shuts down must leave no server behind.
+    if (isRunning() || !OPEN.contains(this)) {
+      throw new IllegalStateException(this + " is running, or closed");
     }
     this.arguments = List.of(arguments);
     List<String> command = new ArrayList<>(wrapper);
@@ -194,7 +195,7 @@ public final class StoreServer implements AutoCloseable {
 
   /** Kills the server and deletes its folder. */
   @Override
-  public void close() {
+  public synchronized void close() {
     if (!OPEN.remove(this)) {
       return;
     }
@@ -205,7 +206,7 @@ public final class StoreServer implements AutoCloseable {
     }
     kill();
     ports.close();
-    Folders.delete(dir);
+    ScratchFiles.delete(dir);
   }
 
   @Override

@@ -19,7 +19,7 @@ public final class ZooKeeperEnsemble extends Ensemble {
   protected void launch() {
     List<StoreServer> members = prepare("zookeeper", 3);
     for (StoreServer member : members) {
-      Folders.write(member.dir().resolve("data/myid"), "" + idOf(member));
+      ScratchFiles.write(member.dir().resolve("data/myid"), "" + idOf(member));
       List<String> lines = new ArrayList<>(List.of("initLimit=25", "syncLimit=10"));
       // A server listens where its own line says.
       members.forEach(

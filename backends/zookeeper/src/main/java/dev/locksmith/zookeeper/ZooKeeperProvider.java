@@ -16,6 +16,6 @@ public final class ZooKeeperProvider implements StoreProvider {
 
   @Override
   public Store open(StoreUri uri, StoreSettings settings) throws StoreException {
-    return Ensemble.of(uri).open(settings);
+    return ZooKeeperUri.of(uri).open(settings);
   }
 }

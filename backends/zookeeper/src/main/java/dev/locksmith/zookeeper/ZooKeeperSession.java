@@ -26,7 +26,7 @@ final class ZooKeeperSession implements Handles {
   private static final int STEP_MILLIS = (int) StoreSettings.STEP_TIMEOUT.toMillis();
   private static final int DIAGNOSIS_MILLIS = 2000;
 
-  private final Ensemble ensemble;
+  private final ZooKeeperUri uri;
   private final Duration timeout;
   private final CountDownLatch firstVerdict = new CountDownLatch(1);
   private final Object probing = new Object();
@@ -34,8 +34,8 @@ final class ZooKeeperSession implements Handles {
   private @Nullable ZooKeeper handle;
   private boolean closed;
 
-  ZooKeeperSession(Ensemble ensemble, Duration timeout) {
-    this.ensemble = ensemble;
+  ZooKeeperSession(ZooKeeperUri uri, Duration timeout) {
+    this.uri = uri;
     this.timeout = timeout;
   }
 
@@ -86,7 +86,7 @@ final class ZooKeeperSession implements Handles {
       ZooKeeper first = liveHandle();
       if (!firstVerdict.await(STEP_MILLIS, TimeUnit.MILLISECONDS)
           || !first.getState().isConnected()) {
-        diagnose(ensemble.servers.get(0));
+        diagnose(uri.servers.get(0));
         throw StoreException.outage(
             "ZooKeeper at %s gave no session: it has no quorum, has too many connections from this"
                     .formatted(addresses())
@@ -118,8 +118,7 @@ final class ZooKeeperSession implements Handles {
   }
 
   private ZooKeeper connect() throws IOException {
-    ZKClientConfig config =
-        ensemble.tls == null ? new ZKClientConfig() : TlsHandover.configFor(ensemble.tls);
+    ZKClientConfig config = uri.tls == null ? new ZKClientConfig() : TlsHandover.configFor(uri.tls);
     config.setProperty(ZKClientConfig.ZOOKEEPER_REQUEST_TIMEOUT, String.valueOf(STEP_MILLIS));
     ZooKeeper created =
         new ZooKeeper(
@@ -132,17 +131,17 @@ final class ZooKeeperSession implements Handles {
               }
             },
             false,
-            new Hosts(ensemble.servers),
+            new Hosts(uri.servers),
             config);
-    if (ensemble.digest != null) {
-      created.addAuthInfo("digest", ensemble.digest.getBytes(UTF_8));
+    if (uri.digest != null) {
+      created.addAuthInfo("digest", uri.digest.getBytes(UTF_8));
     }
     return created;
   }
 
   /** The client only logs why it cannot connect, so this connects too, to learn the reason. */
   private void diagnose(Address server) throws IOException {
-    SSLContext tls = ensemble.tls;
+    SSLContext tls = uri.tls;
     try (Socket socket = Sockets.connect(server, ZooKeeperSession::limitDiagnosis)) {
       if (tls != null) {
         Sockets.secure(socket, server, tls.getSocketFactory());
@@ -159,6 +158,6 @@ final class ZooKeeperSession implements Handles {
   }
 
   private String addresses() {
-    return ensemble.servers.stream().map(Address::toString).collect(joining(","));
+    return uri.servers.stream().map(Address::toString).collect(joining(","));
   }
 }

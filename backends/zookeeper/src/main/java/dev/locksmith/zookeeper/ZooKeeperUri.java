@@ -16,7 +16,7 @@ import org.apache.zookeeper.ZooDefs;
 import org.jspecify.annotations.Nullable;
 
 /** What a URI says: the servers, how to reach them, and where the locks lie. */
-final class Ensemble {
+final class ZooKeeperUri {
   private static final int DEFAULT_PORT = 2181;
 
   /** The URI's options, which are those of tooz. The last five change nothing here. */
@@ -43,7 +43,7 @@ final class Ensemble {
 
   private final String root;
 
-  private Ensemble(StoreUri uri) {
+  private ZooKeeperUri(StoreUri uri) {
     uri.allowOnly(OPTIONS);
     if (uri.hasAuthority() || uri.options("hosts").isEmpty()) {
       servers.addAll(uri.addresses(DEFAULT_PORT));
@@ -63,8 +63,8 @@ final class Ensemble {
     }
   }
 
-  static Ensemble of(StoreUri uri) {
-    return new Ensemble(uri);
+  static ZooKeeperUri of(StoreUri uri) {
+    return new ZooKeeperUri(uri);
   }
 
   Store open(StoreSettings settings) throws StoreException {

@@ -8,8 +8,8 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Work in scratch folders. */
-public final class Folders {
-  private Folders() {}
+public final class ScratchFiles {
+  private ScratchFiles() {}
 
   /** Writes a file, and makes the folders above it. */
   public static Path write(Path file, String text) {

@@ -1,0 +1,5 @@
+/** The program that each client process runs. */
+@NullMarked
+package dev.locksmith.torture.workload;
+
+import org.jspecify.annotations.NullMarked;
