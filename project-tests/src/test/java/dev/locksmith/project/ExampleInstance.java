@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Assumptions;
 import org.springframework.util.FileSystemUtils;
 
 /** The example service, built as a stranger's project on one version of Boot, and running. */
-final class ExampleInstance implements AutoCloseable {
+final class ExampleInstance {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   private final String boot;
@@ -114,8 +114,8 @@ final class ExampleInstance implements AutoCloseable {
     process.waitFor();
   }
 
-  @Override
-  public void close() {
+  /** Not {@code close}, which JUnit would call on the argument of each parameterized test. */
+  void kill() {
     process.destroyForcibly().onExit().join();
     ports.close();
   }

@@ -78,7 +78,7 @@ abstract class ExampleScenarios {
 
   @AfterAll
   void stop() {
-    instances.forEach(ExampleInstance::close);
+    instances.forEach(ExampleInstance::kill);
   }
 
   List<ExampleInstance> instances() {
