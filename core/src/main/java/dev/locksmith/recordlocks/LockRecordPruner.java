@@ -68,13 +68,24 @@ final class LockRecordPruner {
       slice = cursor == null ? (slice + 1) % SLICES : slice;
       for (Records.Entry entry : page.items()) {
         if (!stopped && isDisused(entry, time) && mayDelete()) {
-          locks.records().delete(entry);
+          deleteUnlessRefused(entry);
         }
       }
     } catch (StoreException | RuntimeException e) {
       LOG.log(System.Logger.Level.DEBUG, "old locks' records were not pruned", e);
     } finally {
       sweeping.set(false);
+    }
+  }
+
+  /** A store may protect one record, which must not keep those behind it. */
+  private void deleteUnlessRefused(Records.Entry entry) throws StoreException {
+    try {
+      locks.records().delete(entry);
+    } catch (StoreException e) {
+      if (!e.isRefusal()) {
+        throw e;
+      }
     }
   }
 

@@ -157,6 +157,21 @@ class RecordLocksTest {
   }
 
   @Test
+  void aProtectedRecordKeepsNoOtherFromBeingPruned() throws StoreException {
+    records =
+        new SimulatedRecords(random) {
+          @Override
+          public boolean delete(Entry seen) throws StoreException {
+            if (seen.key().text().matches("lock/.0.*")) {
+              throw StoreException.refusal("it has a snapshot", null);
+            }
+            return super.delete(seen);
+          }
+        };
+    processesThatEachUseOneNewNameKeepTheStoreSmall();
+  }
+
+  @Test
   void aLeaseThatOnlyAStepOfTheClockHasEndedIsNotTakenOver() throws StoreException {
     StoreSettings settings = new StoreSettings(Duration.ofSeconds(60), owner);
     BlockingStore store = RecordLocks.on(records, "the store").open(settings);
