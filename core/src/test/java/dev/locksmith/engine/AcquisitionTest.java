@@ -128,12 +128,12 @@ class AcquisitionTest {
   }
 
   @Test
-  void aReleaseIsRepeatedForAsLongAsAnyStoreMayKeepTheGrant() {
+  void aReleaseIsRepeatedUntilTheStoreIsBack() {
     ManualTime time = new ManualTime();
     DistributedLock manual = new Engine(store, time, "test").lock("job");
     store.release = FakeStore.fail(StoreException.outage("cut", null));
     var unused = manual.tryAcquire().orElseThrow().closeAsync();
-    time.pass(store.ttl.multipliedBy(2).plusSeconds(3));
+    time.pass(Duration.ofMinutes(10));
     store.acquire = FakeStore.answer(Attempt.busy());
     var retry = manual.tryAcquireAsync();
     assertThat(retry).isNotDone();
@@ -141,6 +141,21 @@ class AcquisitionTest {
     store.acquire = FakeStore.answer(Attempt.granted(2));
     time.pass(Duration.ofSeconds(1));
     assertThat(retry.join()).isPresent();
+  }
+
+  @Test
+  void aLongOutageGathersOnlyAFewReleases() {
+    ManualTime time = new ManualTime();
+    Locks manual = new Engine(store, time, "test");
+    store.release = FakeStore.fail(StoreException.outage("cut", null));
+    for (int i = 0; i < 50; i++) {
+      var unused = manual.lock("job " + i).tryAcquire().orElseThrow().closeAsync();
+    }
+    time.pass(store.ttl.multipliedBy(3));
+    store.release = FakeStore.answer(true);
+    store.steps.clear();
+    time.pass(Duration.ofSeconds(1));
+    assertThat(store.steps).hasSize(32).containsOnly("release");
   }
 
   @Test

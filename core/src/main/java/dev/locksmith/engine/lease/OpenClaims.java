@@ -2,6 +2,7 @@ package dev.locksmith.engine.lease;
 
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.engine.steps.EngineClaim;
+import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.Futures;
 import dev.locksmith.engine.time.Patience;
 import dev.locksmith.engine.time.Retry;
@@ -12,10 +13,15 @@ import dev.locksmith.support.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The claims for which one client still has steps to take, so that closing it ends them all. */
 public final class OpenClaims {
+  /** Only the claims from an outage's start can have reached the store, and they come first. */
+  private static final int MOST_LINGERING = 32;
+
+  private final Semaphore lingering = new Semaphore(MOST_LINGERING);
   private final AsyncStore store;
   private final Timeline time;
   private final Leftovers leftovers = new Leftovers();
@@ -42,8 +48,8 @@ public final class OpenClaims {
   }
 
   /**
-   * Frees whatever the store has for the claim. It tries until the grant has lapsed on any store:
-   * some take twice the ttl, and some count in whole seconds.
+   * Frees whatever the store has for the claim. It tries at least until the grant has lapsed: some
+   * stores take twice the ttl, and some count in whole seconds.
    */
   public void release(EngineClaim claim) {
     long untilLapsed = 2 * store.ttl().toNanos() + Patience.ANSWER;
@@ -51,7 +57,23 @@ public final class OpenClaims {
     Futures.<Boolean>whenDone(
         release.result(),
         wasHeld -> retire(claim, wasHeld || release.hasFailed()),
-        failure -> retire(claim, true));
+        failure -> {
+          if (Failures.isRefusal(failure) || isClosed() || !lingering.tryAcquire()) {
+            retire(claim, true);
+          } else {
+            releaseOnceTheStoreIsBack(claim);
+          }
+        });
+  }
+
+  /** Some stores start every lease again when they come back, however long they were away. */
+  private void releaseOnceTheStoreIsBack(EngineClaim claim) {
+    Futures.whenDone(
+        Retry.start(time, Patience.FOREVER, () -> store.release(claim)).result(),
+        () -> {
+          lingering.release();
+          retire(claim, true);
+        });
   }
 
   /**
