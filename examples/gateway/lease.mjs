@@ -125,5 +125,6 @@ try {
   process.exit(await withLease(name, (lease) => run(command, lease)));
 } catch (failure) {
   console.error(`lease.mjs: ${failure.message}`);
+  if (failure.syscall?.startsWith("spawn")) process.exit(failure.code === "ENOENT" ? 127 : 126);
   process.exit(failure instanceof Busy ? 75 : failure instanceof Lost ? 76 : 69);
 }

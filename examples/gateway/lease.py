@@ -119,7 +119,11 @@ def run(name, command):
         if not lease.is_held():
             return None  # Leaving the block raises Lost.
         environment = {**os.environ, "LOCKSMITH_TOKEN": str(lease.token)}
-        job = subprocess.Popen(command, env=environment, start_new_session=True)
+        try:
+            job = subprocess.Popen(command, env=environment, start_new_session=True)
+        except OSError as failure:
+            print(f"lease.py: {failure}", file=sys.stderr)
+            return 127 if isinstance(failure, FileNotFoundError) else 126
         try:
             while job.poll() is None and lease.is_held():
                 time.sleep(0.02)

@@ -40,14 +40,19 @@ class ServeClientsIT {
   }
 
   private Launched run(String client, int port, String name, String script) {
+    return run(client, port, name, TTL, "sh", script);
+  }
+
+  private Launched run(
+      String client, int port, String name, Duration ttl, String shell, String script) {
     return box.start(
         "env",
         "LOCKSMITH_URL=http://127.0.0.1:" + port,
         "LOCKSMITH_TOKEN_FILE=" + SERVICE.dir.resolve("secret"),
-        "LOCKSMITH_TTL_MILLIS=" + TTL.toMillis(),
+        "LOCKSMITH_TTL_MILLIS=" + ttl.toMillis(),
         Path.of("../examples/gateway", client).toAbsolutePath().toString(),
         name,
-        "sh",
+        shell,
         "-c",
         script);
   }
@@ -67,6 +72,18 @@ class ServeClientsIT {
     for (long job : CLIENTS.stream().map(box::awaitPid).toList()) {
       box.awaitThat("the job has ended", () -> !Sandbox.isRunning(job));
     }
+  }
+
+  @Test
+  void aMissingCommandIsNotTakenForAnOutage() {
+    int port = gateway.url().getPort();
+    List<Launched> clients =
+        CLIENTS.stream()
+            .map(each -> run(each, port, "typo/" + each, Duration.ofMinutes(1), "no-such-sh", ""))
+            .toList();
+
+    assertThat(clients).extracting(Launched::status).containsOnly(127);
+    assertThat(java.list("typo/")).isEmpty();
   }
 
   @Test
