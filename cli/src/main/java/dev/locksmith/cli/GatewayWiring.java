@@ -45,7 +45,9 @@ final class GatewayWiring implements CommandForms {
     return new HttpGateway(
         settings,
         new GatewayWiring(),
-        locks -> new MountedDashboard(new DashboardSite(locks, settings.backend(), powers)),
+        locks ->
+            new MountedDashboard(
+                new DashboardSite(locks, settings.backend(), settings.prefix(), powers)),
         line -> log.accept(Text.printable(line)));
   }
 

@@ -12,8 +12,7 @@ import picocli.CommandLine.Option;
 
 /** {@code locksmithctl ui}. */
 @Command(
-    description =
-        "Serve a live page of the jobs and locks on this host, and print its secret link.")
+    description = "Serve this host a live page of the jobs and locks, and print its secret link.")
 final class UiCommand implements Callable<Integer> {
   private final BackendOption backend;
 
@@ -30,12 +29,13 @@ final class UiCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     if (port < 0 || port > 65535) {
-      throw Failure.usage("--port must be from 1 to 65535");
+      throw Failure.usage("--port must be from 0 to 65535");
     }
     String uri = backend.uri();
     try (Locks locks = backend.builder().build();
         Dashboard dashboard =
-            Dashboard.open(locks, uri, port, readOnly ? Powers.READ_ONLY : Powers.EVICT)) {
+            Dashboard.open(
+                locks, uri, backend.prefix(), port, readOnly ? Powers.READ_ONLY : Powers.EVICT)) {
       // Starting a browser would show the secret to every user, in the list of processes.
       Program.OUT.println(dashboard.link());
       Program.tell(

@@ -26,8 +26,9 @@ public final class Dashboard implements AutoCloseable {
   private final HttpServer server;
   private final DashboardSite site;
 
-  private Dashboard(Locks locks, String uri, int port, Powers powers) throws IOException {
-    site = new DashboardSite(locks, uri, powers);
+  private Dashboard(Locks locks, String uri, String prefix, int port, Powers powers)
+      throws IOException {
+    site = new DashboardSite(locks, uri, prefix, powers);
     server =
         HttpServer.create(
             new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port), 0);
@@ -36,13 +37,13 @@ public final class Dashboard implements AutoCloseable {
     server.start();
   }
 
-  /** Starts to serve the locks at this URI. Port 0 means any that is free. */
-  public static Dashboard open(Locks locks, String uri, int port, Powers powers) {
+  /** Starts to serve the locks at this URI and prefix. Port 0 means any that is free. */
+  public static Dashboard open(Locks locks, String uri, String prefix, int port, Powers powers) {
     // The JDK's server has no other way to bound what callers without the secret can tie up.
     System.setProperty("jdk.httpserver.maxConnections", "256");
     System.setProperty("sun.net.httpserver.maxReqTime", "10");
     try {
-      return new Dashboard(locks, uri, port, powers);
+      return new Dashboard(locks, uri, prefix, port, powers);
     } catch (IOException e) {
       throw new Failure(
           ExitStatus.UNAVAILABLE,

@@ -112,9 +112,14 @@ public final class DashboardSite implements AutoCloseable {
       FILES.stream().collect(Collectors.toMap(name -> name, DashboardSite::file));
   private final Api api;
 
-  /** Shows the jobs and locks at this URI, whose credentials never reach the page. */
-  public DashboardSite(Locks locks, String uri, Powers powers) {
-    api = new Api(locks, new Views(locks, uri, threads, historyThreads), powers);
+  /**
+   * Shows the jobs and locks of this connection.
+   *
+   * @param uri the connection's, whose credentials never reach the page
+   * @param prefix the connection's, or empty. The page names it, since environments look alike
+   */
+  public DashboardSite(Locks locks, String uri, String prefix, Powers powers) {
+    api = new Api(locks, new Views(locks, uri, prefix, threads, historyThreads), powers);
   }
 
   /** Never blocks, and never fails: an error is a response too. */

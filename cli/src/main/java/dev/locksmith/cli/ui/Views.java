@@ -39,11 +39,11 @@ final class Views {
   private volatile @Nullable Listing lastListing;
 
   /** Takes threads for the listings, and a few others for the many reads of jobs' runs. */
-  Views(Locks locks, String uri, Executor threads, Executor historyThreads) {
+  Views(Locks locks, String uri, String prefix, Executor threads, Executor historyThreads) {
     this.locks = locks;
     StoreUri parsed = StoreUri.parse(uri);
     String scheme = parsed.scheme();
-    backend = parsed.toString();
+    backend = parsed + (prefix.isEmpty() ? "" : ", prefix " + prefix);
     Setting setting = new Setting(threads, System::nanoTime);
     listing = new Watched<>(this::listLocks, Listing::size, Pace.ofLocks(scheme), setting);
     recorded =

@@ -29,7 +29,8 @@ class DashboardTest {
 
   @AutoClose
   final Dashboard dashboard =
-      Dashboard.open(locks, "redis://me:hunter2@cache/0?password=swordfish", 0, Powers.EVICT);
+      Dashboard.open(
+          locks, "redis://me:hunter2@cache/0?password=swordfish", "staging", 0, Powers.EVICT);
 
   private final URI link = URI.create(dashboard.link());
   private final String host = "Host: " + link.getAuthority();
@@ -41,6 +42,11 @@ class DashboardTest {
   void takeALock() throws InterruptedException {
     lease = locks.lock("payroll").acquire();
     evict = "POST /api/evict?name=payroll&token=" + lease.token();
+  }
+
+  @Test
+  void thePageSaysWhichEnvironmentItCanEvictIn() throws IOException {
+    assertThat(send(STATE, host, secret)).contains(", prefix staging\"");
   }
 
   @Test
@@ -86,7 +92,7 @@ class DashboardTest {
 
   @Test
   void aReadOnlySiteEvictsNothing() {
-    try (DashboardSite site = new DashboardSite(locks, "memory:", Powers.READ_ONLY)) {
+    try (DashboardSite site = new DashboardSite(locks, "memory:", "", Powers.READ_ONLY)) {
       String query = "name=payroll&token=" + lease.token();
       assertThat(site.answer(new PageRequest("POST", "api/evict", query, true)).join().status())
           .isEqualTo(403);
@@ -106,7 +112,7 @@ class DashboardTest {
 
   @Test
   void itTakesItsPortOnOneLoopbackAddressOnly() throws IOException {
-    assertThatThrownBy(() -> Dashboard.open(locks, "memory:", link.getPort(), Powers.EVICT))
+    assertThatThrownBy(() -> Dashboard.open(locks, "memory:", "", link.getPort(), Powers.EVICT))
         .isInstanceOf(Failure.class)
         .hasMessageContaining("--port");
     // This would fail if the dashboard listened on every address.

@@ -133,7 +133,7 @@ class JobsViewTest {
               calls.add(method.getName());
               return method.getName().equals("jobs") ? jobs.get() : method.invoke(locks, arguments);
             });
-    site = new DashboardSite((Locks) noting, uri, Powers.EVICT);
+    site = new DashboardSite((Locks) noting, uri, "", Powers.EVICT);
   }
 
   private String view(String name, String order, Predicate<String> loaded) {

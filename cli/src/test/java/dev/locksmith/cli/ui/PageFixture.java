@@ -20,7 +20,7 @@ final class PageFixture implements AutoCloseable {
   PageFixture(Browser browser, String uri, Powers powers) {
     this.browser = browser;
     locks = closing(Locks.builder(uri).owner("web-1").build());
-    URI link = URI.create(closing(Dashboard.open(locks, uri, 0, powers)).link());
+    URI link = URI.create(closing(Dashboard.open(locks, uri, "", 0, powers)).link());
     tunnel = closing(Relay.to(link.getPort()));
     address = "http://127.0.0.1:" + tunnel.port() + "/";
     secret = link.getFragment();
