@@ -6,6 +6,8 @@ import dev.locksmith.Locks;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.program.Syntax.Option;
+import dev.locksmith.support.Causes;
+import java.net.ConnectException;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
 
@@ -47,7 +49,7 @@ final class BackendOption {
 
   /** Returns the URI, which may hold a password. */
   String uri() {
-    return uri(System.getenv().getOrDefault("LOCKSMITH_BACKEND", ""));
+    return uri(fromEnvironment());
   }
 
   String uri(String fromEnvironment) {
@@ -73,6 +75,29 @@ final class BackendOption {
     return (secure ? "locksmiths://" : "locksmith://")
         + address.text().orElse(DEFAULT_ADDRESS)
         + tls;
+  }
+
+  /** Adds the way out for a user who has named no backend, and has no server on this host. */
+  RuntimeException explain(RuntimeException failure) {
+    return explain(failure, fromEnvironment());
+  }
+
+  RuntimeException explain(RuntimeException failure, String fromEnvironment) {
+    boolean named =
+        uri.text().isPresent() || address.text().isPresent() || !fromEnvironment.isBlank();
+    if (named || Causes.chain(failure).stream().noneMatch(ConnectException.class::isInstance)) {
+      return failure;
+    }
+    Failure plain = Failure.of(failure);
+    return new Failure(
+        plain.status(),
+        plain.line()
+            + "; start a server with locksmith, or name a backend with -b or LOCKSMITH_BACKEND,"
+            + " such as file:");
+  }
+
+  private static String fromEnvironment() {
+    return System.getenv().getOrDefault("LOCKSMITH_BACKEND", "");
   }
 
   private static void addOption(StringJoiner query, String name, Option file) {

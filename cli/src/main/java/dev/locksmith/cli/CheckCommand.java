@@ -62,7 +62,7 @@ final class CheckCommand implements Callable<Integer> {
         report(trial.time(), trial.latencySummary());
       }
     } catch (LockException e) {
-      throw new Failure(ExitStatus.UNAVAILABLE, "the backend cannot be used: " + e.getMessage());
+      throw new Failure(ExitStatus.UNAVAILABLE, "the backend cannot be used: " + e.getMessage(), e);
     }
     if (hasHostName(shownUri)) {
       print("note", "An application's JVM keeps a host's address for 30 s, longer than a lease.");

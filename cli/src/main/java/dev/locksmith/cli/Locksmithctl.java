@@ -84,7 +84,11 @@ public final class Locksmithctl implements Callable<Integer> {
     }
     // A lock may have a subcommand's name.
     parser.setAllowSubcommandsAsOptionParameters(true);
-    return Program.execute(parser, own);
+    try {
+      return Program.execute(parser, own);
+    } catch (RuntimeException e) {
+      throw backend.explain(e);
+    }
   }
 
   /** Describes the command and all its subcommands, for its man page and completions. */

@@ -96,6 +96,9 @@ final class RunCommand implements Callable<Integer> {
       names = command.subList(0, 1);
       command = command.subList(2, command.size());
     }
+    if (names.size() > 1 && schedule.hasCronOfOneField()) {
+      throw Failure.usage("put the expression of --cron in quotes, as in --cron '15 2 * * *'");
+    }
     if (names.size() != 1 || command.isEmpty()) {
       throw Failure.usage("run takes one lock name, then --, then the command (see --help)");
     }

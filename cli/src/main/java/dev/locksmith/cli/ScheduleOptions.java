@@ -60,6 +60,11 @@ final class ScheduleOptions {
     }
   }
 
+  /** Says whether {@code --cron} got what is left of an expression that the shell has split. */
+  boolean hasCronOfOneField() {
+    return cron.text().filter(text -> text.matches("[^@\\s]+")).isPresent();
+  }
+
   /**
    * Reads the options, and gives nothing for a plain run.
    *

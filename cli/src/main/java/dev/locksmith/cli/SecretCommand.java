@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
+import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.support.Text;
 import java.io.IOException;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code locksmithctl secret}. */
 @Command(
     description = {
-      "Make a secret for a client of the lock server.",
+      "Make a secret for a client of the lock server or the gateway.",
       "It goes into a new file that only you can read, for the client's token-file. What is printed"
           + " is its line for the server's access file."
     })
@@ -40,6 +41,11 @@ final class SecretCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Program.OUT.println(writeNewSecret(file));
+    if (Launcher.isWatched()) {
+      Program.tell(
+          "the secret is in %s. Only a server's access file needs the line with its hash"
+              .formatted(Text.quoted(file.toString())));
+    }
     return ExitStatus.OK;
   }
 

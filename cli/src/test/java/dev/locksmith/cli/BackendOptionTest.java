@@ -3,8 +3,12 @@ package dev.locksmith.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.locksmith.LockUnavailableException;
+import dev.locksmith.cli.program.ExitStatus;
+import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.spi.StoreUri;
+import java.net.ConnectException;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -36,6 +40,21 @@ class BackendOptionTest {
         .hasMessageContaining("locksmiths://");
     assertThatThrownBy(() -> given("--ca-cert", "ca").uri("locksmith://db"))
         .hasMessageContaining("--address");
+  }
+
+  @Test
+  void onlyWhoNamedNoBackendIsToldHowToWhenNothingListens() {
+    RuntimeException down = new LockUnavailableException("down", new ConnectException());
+    RuntimeException denied = new LockUnavailableException("the secret is wrong", null);
+
+    Failure explained = Failure.of(given().explain(down, ""));
+
+    assertThat(explained.line()).startsWith("down; start a server").contains("LOCKSMITH_BACKEND");
+    assertThat(explained.status()).isEqualTo(ExitStatus.UNAVAILABLE);
+    assertThat(given().explain(denied, "")).isSameAs(denied);
+    assertThat(given().explain(down, "redis://cache")).isSameAs(down);
+    assertThat(given("-b", "redis://cache").explain(down, "")).isSameAs(down);
+    assertThat(given("--address", "db:1").explain(down, "")).isSameAs(down);
   }
 
   private static BackendOption given(String... arguments) {

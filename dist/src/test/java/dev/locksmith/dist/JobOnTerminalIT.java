@@ -49,6 +49,14 @@ class JobOnTerminalIT {
   }
 
   @Test
+  void aNewSecretIsToldApartFromItsHash() {
+    try (Terminal terminal = new Terminal(box)) {
+      terminal.enter("locksmithctl secret token");
+      terminal.awaitText("the secret is in \"token\"");
+    }
+  }
+
+  @Test
   void busyLockIsExplained() throws Exception {
     try (Terminal terminal = new Terminal(box);
         Locks locks = Locks.connect(box.fileUri());

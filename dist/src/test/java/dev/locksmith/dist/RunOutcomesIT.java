@@ -43,6 +43,8 @@ class RunOutcomesIT {
   @ParameterizedTest
   @CsvSource({
     "no-such-command, 127, command not found",
+    "plain, 127, put ./ before it",
+    "echo hi, 127, put sh -c before it",
     "./no-such-file, 127, command not found",
     "./plain, 126, not an executable file",
     "/, 126, not an executable file",
@@ -116,6 +118,7 @@ class RunOutcomesIT {
           run -b memory: --once-per 1d --zone Mars job -- touch ran | not a time zone
           run -b memory: --once-per monthly job -- touch ran | not a period such as 5m
           run -b memory: --cron '0 25 * * *' job -- touch ran | write one such as "15 2 * * mon-fri"
+          run -b memory: --cron 0 3 1 1 1 job -- touch ran | expression of --cron in quotes
           run -b memory: job -- | then --
           run '' -- touch ran | 1 to 254 bytes
           run $(printf %0255d 0) -- touch ran | 1 to 254 bytes

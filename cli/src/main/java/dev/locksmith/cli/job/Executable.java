@@ -40,7 +40,16 @@ final class Executable {
     }
     throw exists
         ? new Failure(ExitStatus.CANNOT_RUN, Text.quoted(command) + " is not an executable file")
-        : new Failure(ExitStatus.NOT_FOUND, "command not found: " + Text.quoted(command));
+        : new Failure(
+            ExitStatus.NOT_FOUND,
+            "command not found: " + Text.quoted(command) + remedyFor(command));
+  }
+
+  private static String remedyFor(String missing) {
+    if (new File(missing).isFile()) {
+      return "; for the file in this folder, put ./ before it";
+    }
+    return missing.contains(" ") ? "; for a shell's command line, put sh -c before it" : "";
   }
 
   private static void requireInterpreter(String command, File file) {

@@ -4,7 +4,9 @@ import dev.locksmith.LockException;
 import dev.locksmith.LockLostException;
 import dev.locksmith.support.Text;
 import java.io.UncheckedIOException;
+import java.util.List;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Ends a command with one line for the user and an exit status. */
 public final class Failure extends RuntimeException {
@@ -12,6 +14,11 @@ public final class Failure extends RuntimeException {
 
   public Failure(int status, String message) {
     super(message);
+    this.status = status;
+  }
+
+  public Failure(int status, String message, Throwable cause) {
+    super(message, cause);
     this.status = status;
   }
 
@@ -25,6 +32,8 @@ public final class Failure extends RuntimeException {
     String message = String.valueOf(cause.getMessage());
     if (cause instanceof Failure failure) {
       return failure;
+    } else if (cause instanceof UnmatchedArgumentException typo && typo.isUnknownOption()) {
+      return usage(describeUnknownOption(typo));
     } else if (cause instanceof ParameterException) {
       // The parser quotes what it did not expect, which may be a URI with a password.
       return usage(message.replaceAll("(?s)://.*", "://...'") + " (see --help)");
@@ -36,6 +45,15 @@ public final class Failure extends RuntimeException {
       return new Failure(ExitStatus.UNAVAILABLE, message);
     }
     return new Failure(ExitStatus.INTERNAL, "internal error: " + cause);
+  }
+
+  private static String describeUnknownOption(UnmatchedArgumentException typo) {
+    // A value that is joined to the option may hold a password.
+    String option = typo.getUnmatched().get(0).replaceFirst("(?s)[=:].*", "");
+    List<String> similar = typo.getSuggestions();
+    return "unknown option "
+        + Text.quoted(option)
+        + (similar.isEmpty() ? " (see --help)" : "; try " + String.join(" or ", similar));
   }
 
   public int status() {
