@@ -12,14 +12,13 @@ import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.LockNames;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.program.Syntax.Option;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.support.Text;
 import dev.locksmith.support.ThisProcess;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -129,9 +128,7 @@ final class AcquireCommand implements Callable<Integer> {
     if (left.isZero()) {
       return "and keeps it until it lets go";
     }
-    ZonedDateTime end =
-        ZonedDateTime.now(ZoneId.systemDefault()).plus(left).truncatedTo(ChronoUnit.SECONDS);
-    return "and keeps it until %s (%s more)"
-        .formatted(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(end), Durations.format(left));
+    String end = Wording.local(Instant.now().plus(left), ZoneId.systemDefault());
+    return "and keeps it until %s (%s more)".formatted(end, Durations.format(left));
   }
 }

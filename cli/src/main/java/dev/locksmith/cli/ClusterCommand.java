@@ -5,12 +5,10 @@ import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Table;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.client.Cluster;
 import dev.locksmith.support.Text;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -109,22 +107,11 @@ final class ClusterCommand implements Callable<Integer> {
       cluster.backUp(Path.of(file));
     } catch (IOException e) {
       throw new Failure(
-          ExitStatus.OUTPUT_FAILED, "cannot write " + Text.quoted(file) + ": " + describe(e));
+          ExitStatus.OUTPUT_FAILED,
+          "cannot write " + Text.quoted(file) + ": " + Wording.whyNotWritten(e));
     }
     Program.OUT.println("the backup is in " + Text.quoted(file));
     return ExitStatus.OK;
-  }
-
-  private static String describe(IOException failure) {
-    if (failure instanceof FileAlreadyExistsException) {
-      return "it exists, and nothing is overwritten";
-    }
-    if (failure instanceof NoSuchFileException) {
-      return "its folder does not exist";
-    }
-    return failure instanceof AccessDeniedException
-        ? "permission denied"
-        : String.valueOf(failure.getMessage());
   }
 
   private static int done(String id, String outcome) {

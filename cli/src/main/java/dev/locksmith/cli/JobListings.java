@@ -1,5 +1,8 @@
 package dev.locksmith.cli;
 
+import static dev.locksmith.cli.program.Wording.local;
+import static dev.locksmith.cli.program.Wording.word;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
@@ -8,10 +11,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 
 /** Prints jobs and their runs: as a table in the job's local time, or as JSON in UTC. */
 record JobListings(PrintWriter out, boolean asJson) {
@@ -56,15 +56,6 @@ record JobListings(PrintWriter out, boolean asJson) {
               : run.exception().orElse(NONE));
     }
     table.print(out);
-  }
-
-  static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
-  }
-
-  static String local(Instant time, ZoneId zone) {
-    return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
-        time.truncatedTo(ChronoUnit.SECONDS).atZone(zone));
   }
 
   private interface FieldWriter<T> {

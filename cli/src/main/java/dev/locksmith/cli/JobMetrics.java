@@ -1,6 +1,7 @@
 package dev.locksmith.cli;
 
 import dev.locksmith.JobInfo;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.support.Text;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -24,7 +25,7 @@ record JobMetrics(PrintWriter out, boolean onTerminal) {
     for (JobInfo job : jobs) {
       String name = nameLabel(job);
       for (JobInfo.State state : JobInfo.State.values()) {
-        String labels = "{" + name + ",state=\"" + JobListings.word(state) + "\"}";
+        String labels = "{" + name + ",state=\"" + Wording.word(state) + "\"}";
         sample(STATE + labels, state == job.state() ? 1 : 0);
       }
     }

@@ -7,6 +7,7 @@ import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.LockNames;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.support.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -142,11 +143,10 @@ final class JobsCommand implements Callable<Integer> {
     if (!job.state().isTrouble()) {
       return Optional.empty();
     }
-    String state =
-        job.state() == JobInfo.State.OVERDUE ? "is overdue" : JobListings.word(job.state());
+    String state = job.state() == JobInfo.State.OVERDUE ? "is overdue" : Wording.word(job.state());
     String lastSuccess =
         job.lastSuccess()
-            .map(time -> "it last succeeded at " + JobListings.local(time, job.zone()))
+            .map(time -> "it last succeeded at " + Wording.local(time, job.zone()))
             .orElse("it has never succeeded");
     return Optional.of(subject(job.name()) + " " + state + "; " + lastSuccess);
   }

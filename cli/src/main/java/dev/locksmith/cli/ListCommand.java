@@ -9,11 +9,11 @@ import dev.locksmith.cli.program.LockNames;
 import dev.locksmith.cli.program.MarkerName;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Table;
+import dev.locksmith.cli.program.Wording;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -92,7 +92,7 @@ final class ListCommand implements Callable<Integer> {
       for (LockInfo lock : taken) {
         json.writeStartObject();
         json.writeStringField("name", lock.name());
-        json.writeStringField("mode", lock.mode().name().toLowerCase(Locale.ROOT));
+        json.writeStringField("mode", Wording.word(lock.mode()));
         json.writeStringField("owner", lock.owner());
         json.writeNumberField("token", lock.token());
         json.writeNumberField("ageMillis", lock.age().toMillis());

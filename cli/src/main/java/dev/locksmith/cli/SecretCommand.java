@@ -9,6 +9,7 @@ import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Launcher;
 import dev.locksmith.cli.program.Program;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.support.Text;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;
@@ -58,12 +59,9 @@ final class SecretCommand implements Callable<Integer> {
         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
     try (ByteChannel out = Files.newByteChannel(file, Set.of(CREATE_NEW, WRITE, SYNC), ownerOnly)) {
       out.write(UTF_8.encode(secret + "\n"));
-    } catch (FileAlreadyExistsException e) {
-      throw Failure.usage(file + " exists: name a new file, so that no secret in use is lost");
-    } catch (NoSuchFileException e) {
-      throw Failure.usage("cannot write " + file + ": its folder does not exist");
-    } catch (AccessDeniedException e) {
-      throw Failure.usage("cannot write " + file + ": permission denied");
+    } catch (FileAlreadyExistsException | NoSuchFileException | AccessDeniedException e) {
+      throw Failure.usage(
+          "cannot write " + Text.quoted(file.toString()) + ": " + Wording.whyNotWritten(e));
     } catch (IOException e) {
       throw new Failure(ExitStatus.UNAVAILABLE, "cannot write the secret: " + e.getMessage());
     }

@@ -5,7 +5,6 @@ import dev.locksmith.support.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Rows of users' text in aligned columns, one line a row. */
@@ -27,7 +26,7 @@ public final class Table {
     for (LockInfo lock : taken) {
       table.add(
           lock.name(),
-          lock.mode().name().toLowerCase(Locale.ROOT),
+          Wording.word(lock.mode()),
           lock.owner(),
           lock.token() == 0 ? "-" : Long.toString(lock.token()),
           Durations.format(lock.age()),

@@ -2,7 +2,7 @@ package dev.locksmith.cli.ui;
 
 import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
-import dev.locksmith.cli.ui.Watched.Reading;
+import dev.locksmith.cli.ui.PacedQuery.Reading;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,28 +13,28 @@ import java.util.function.Function;
 final class Histories {
   private static final int MOST_KEPT = 250;
 
-  private record Followed(JobInfo job, Watched<List<JobRun>> runs) {}
+  private record Followed(JobInfo job, PacedQuery<List<JobRun>> runs) {}
 
   private final Function<String, List<JobRun>> history;
   private final Pace pace;
-  private final Watched.Setting setting;
+  private final PacedQuery.QueryRunner runner;
 
   /** The one that was shown longest ago comes first. */
   private final Map<String, Followed> followed = new LinkedHashMap<>();
 
-  Histories(Function<String, List<JobRun>> history, Pace pace, Watched.Setting setting) {
+  Histories(Function<String, List<JobRun>> history, Pace pace, PacedQuery.QueryRunner runner) {
     this.history = history;
     this.pace = pace;
-    this.setting = setting;
+    this.runner = runner;
   }
 
   /** Gives what is known of each job's runs, by its name. */
   Map<String, Reading<List<JobRun>>> of(List<JobInfo> jobs) {
-    Map<String, Watched<List<JobRun>>> watched = new HashMap<>();
-    jobs.forEach(job -> watched.put(job.name(), follow(job)));
-    Watched.update(watched.values());
+    Map<String, PacedQuery<List<JobRun>>> queries = new HashMap<>();
+    jobs.forEach(job -> queries.put(job.name(), follow(job)));
+    PacedQuery.update(queries.values());
     Map<String, Reading<List<JobRun>>> readings = new HashMap<>();
-    watched.forEach((name, runs) -> readings.put(name, runs.latest()));
+    queries.forEach((name, runs) -> readings.put(name, runs.latest()));
     return readings;
   }
 
@@ -42,12 +42,12 @@ final class Histories {
     followed.values().forEach(one -> one.runs().expire());
   }
 
-  private synchronized Watched<List<JobRun>> follow(JobInfo job) {
+  private synchronized PacedQuery<List<JobRun>> follow(JobInfo job) {
     Followed known = followed.remove(job.name());
-    Watched<List<JobRun>> runs =
+    PacedQuery<List<JobRun>> runs =
         known != null
             ? known.runs()
-            : new Watched<>(() -> history.apply(job.name()), List::size, pace, setting);
+            : new PacedQuery<>(() -> history.apply(job.name()), List::size, pace, runner);
     if (known != null && !known.job().equals(job)) {
       runs.expire();
     }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.locksmith.JobInfo;
 import dev.locksmith.cli.program.MarkerName;
-import dev.locksmith.cli.ui.Listing.MarkedRun;
+import dev.locksmith.cli.ui.LockBoard.MarkedRun;
 import dev.locksmith.cli.ui.Selection.Slice;
 import dev.locksmith.support.Text;
 import java.time.Duration;
@@ -61,7 +61,7 @@ final class JobBoard {
    *
    * @param leastAge a younger marker may belong to a record that came after the jobs were read
    */
-  JobBoard(List<JobInfo> jobs, Listing listing, Duration leastAge) {
+  JobBoard(List<JobInfo> jobs, LockBoard listing, Duration leastAge) {
     Set<String> recorded = new HashSet<>();
     for (JobInfo job : jobs) {
       recorded.add(job.name());

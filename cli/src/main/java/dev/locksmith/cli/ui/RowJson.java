@@ -1,19 +1,20 @@
 package dev.locksmith.cli.ui;
 
+import static dev.locksmith.cli.program.Wording.word;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
 import dev.locksmith.LockInfo;
 import dev.locksmith.cli.ui.JobBoard.JobRow;
-import dev.locksmith.cli.ui.Listing.Holder;
-import dev.locksmith.cli.ui.Listing.MarkedRun;
-import dev.locksmith.cli.ui.Watched.Reading;
+import dev.locksmith.cli.ui.LockBoard.Holder;
+import dev.locksmith.cli.ui.LockBoard.MarkedRun;
+import dev.locksmith.cli.ui.PacedQuery.Reading;
 import dev.locksmith.support.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Writes the fields of the page's rows. Times are in milliseconds, and moments count from 1970. */
@@ -21,17 +22,13 @@ final class RowJson {
   private static final int TIMELINE_RUNS = 20;
 
   private final JsonGenerator json;
-  private final Listing listing;
+  private final LockBoard listing;
   private final Instant listedAt;
 
-  RowJson(JsonGenerator json, Listing listing) {
+  RowJson(JsonGenerator json, LockBoard listing) {
     this.json = json;
     this.listing = listing;
     listedAt = Instant.now().minusNanos(System.nanoTime() - listing.atNanos());
-  }
-
-  static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 
   void writeHolder(Holder holder) throws IOException {

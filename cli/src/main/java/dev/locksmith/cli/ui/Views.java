@@ -10,10 +10,10 @@ import dev.locksmith.JobRun;
 import dev.locksmith.Locks;
 import dev.locksmith.cli.ui.JobBoard.JobRow;
 import dev.locksmith.cli.ui.JobBoard.Standing;
-import dev.locksmith.cli.ui.Listing.Holder;
+import dev.locksmith.cli.ui.LockBoard.Holder;
+import dev.locksmith.cli.ui.PacedQuery.QueryRunner;
+import dev.locksmith.cli.ui.PacedQuery.Reading;
 import dev.locksmith.cli.ui.Selection.Slice;
-import dev.locksmith.cli.ui.Watched.Reading;
-import dev.locksmith.cli.ui.Watched.Setting;
 import dev.locksmith.client.Cluster;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.support.Text;
@@ -32,11 +32,11 @@ final class Views {
 
   private final Locks locks;
   private final String backend;
-  private final Watched<Listing> listing;
-  private final Watched<RecordedJobs> recorded;
-  private final Watched<List<Cluster.Member>> members;
+  private final PacedQuery<LockBoard> listing;
+  private final PacedQuery<RecordedJobs> recorded;
+  private final PacedQuery<List<Cluster.Member>> members;
   private final Histories histories;
-  private volatile @Nullable Listing lastListing;
+  private volatile @Nullable LockBoard lastListing;
 
   /** Takes threads for the listings, and a few others for the many reads of jobs' runs. */
   Views(Locks locks, String uri, String prefix, Executor threads, Executor historyThreads) {
@@ -44,21 +44,21 @@ final class Views {
     StoreUri parsed = StoreUri.parse(uri);
     String scheme = parsed.scheme();
     backend = parsed + (prefix.isEmpty() ? "" : ", prefix " + prefix);
-    Setting setting = new Setting(threads, System::nanoTime);
-    listing = new Watched<>(this::listLocks, Listing::size, Pace.ofLocks(scheme), setting);
+    QueryRunner runner = new QueryRunner(threads, System::nanoTime);
+    listing = new PacedQuery<>(this::listLocks, LockBoard::size, Pace.ofLocks(scheme), runner);
     recorded =
-        new Watched<>(this::listJobs, all -> all.jobs().size(), Pace.ofJobs(scheme), setting);
+        new PacedQuery<>(this::listJobs, all -> all.jobs().size(), Pace.ofJobs(scheme), runner);
     boolean server = List.of("locksmith", "locksmiths").contains(scheme);
     members =
-        new Watched<>(
-            server ? Cluster.at(uri)::status : List::of, List::size, Pace.ofMembers(), setting);
+        new PacedQuery<>(
+            server ? Cluster.at(uri)::status : List::of, List::size, Pace.ofMembers(), runner);
     histories =
         new Histories(
-            locks::history, Pace.ofRuns(scheme), new Setting(historyThreads, System::nanoTime));
+            locks::history, Pace.ofRuns(scheme), new QueryRunner(historyThreads, System::nanoTime));
   }
 
-  private Listing listLocks() {
-    Listing next = new Listing(locks.list(), System.nanoTime(), lastListing);
+  private LockBoard listLocks() {
+    LockBoard next = new LockBoard(locks.list(), System.nanoTime(), lastListing);
     lastListing = next;
     return next;
   }
@@ -76,15 +76,15 @@ final class Views {
   }
 
   void writeLocks(JsonGenerator json, Selection selection) throws IOException {
-    Watched.update(List.of(listing, members));
-    Reading<Listing> reading = listing.latest();
+    PacedQuery.update(List.of(listing, members));
+    Reading<LockBoard> reading = listing.latest();
     writeFreshness(json, List.of(reading));
     writeMembers(json, members.latest());
-    Listing taken = reading.value();
+    LockBoard taken = reading.value();
     if (taken == null) {
       return;
     }
-    Listing.Totals totals = taken.totals();
+    LockBoard.Totals totals = taken.totals();
     json.writeObjectFieldStart("totals");
     json.writeNumberField("locks", totals.locks());
     json.writeNumberField("holders", totals.holders());
@@ -106,18 +106,18 @@ final class Views {
 
   /** Takes the name of the job whose runs are all shown, or an empty one. */
   void writeJobs(JsonGenerator json, Selection selection, String opened) throws IOException {
-    Watched.update(List.of(listing, recorded));
-    Reading<Listing> locksRead = listing.latest();
+    PacedQuery.update(List.of(listing, recorded));
+    Reading<LockBoard> locksRead = listing.latest();
     Reading<RecordedJobs> jobsRead = recorded.latest();
     boolean markersOnly = jobsRead.refused();
     writeFreshness(json, markersOnly ? List.of(locksRead) : List.of(locksRead, jobsRead));
     // Records need not wait for a listing of locks, which a dead client can hold up.
-    Listing taken = locksRead.value();
+    LockBoard taken = locksRead.value();
     RecordedJobs jobs = markersOnly ? null : jobsRead.value();
     if (markersOnly ? taken == null : jobs == null || (taken == null && jobs.jobs().isEmpty())) {
       return;
     }
-    taken = requireNonNullElse(taken, new Listing(List.of(), System.nanoTime(), null));
+    taken = requireNonNullElse(taken, new LockBoard(List.of(), System.nanoTime(), null));
     JobBoard board =
         jobs == null
             ? new JobBoard(List.of(), taken, Duration.ZERO)

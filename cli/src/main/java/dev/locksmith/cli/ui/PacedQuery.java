@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * looks, once for all who do, no faster than its {@link Pace}, and for about a fifth of the time at
  * most.
  */
-final class Watched<T> {
+final class PacedQuery<T> {
   private static final int REST_PER_WORK = 4;
   private static final long PATIENCE_MILLIS = 100;
   private static final long LATENESS_NANOS = SECONDS.toNanos(4);
@@ -28,7 +28,7 @@ final class Watched<T> {
   private static final long LEAST_REST_AFTER_REFUSAL_NANOS = SECONDS.toNanos(10);
 
   /** Where questions run, and the monotonic clock. */
-  record Setting(Executor threads, LongSupplier nanoTime) {}
+  record QueryRunner(Executor threads, LongSupplier nanoTime) {}
 
   /**
    * What is known.
@@ -49,7 +49,7 @@ final class Watched<T> {
   private final Supplier<T> question;
   private final ToIntFunction<T> rows;
   private final Pace pace;
-  private final Setting setting;
+  private final QueryRunner runner;
 
   /** How long the last few answers took. */
   private final long[] workNanos = new long[3];
@@ -60,17 +60,18 @@ final class Watched<T> {
   private boolean expired = true;
   private CompletableFuture<?> asking = CompletableFuture.completedFuture(null);
 
-  Watched(Supplier<T> question, ToIntFunction<T> rows, Pace pace, Setting setting) {
+  PacedQuery(Supplier<T> question, ToIntFunction<T> rows, Pace pace, QueryRunner runner) {
     this.question = question;
     this.rows = rows;
     this.pace = pace;
-    this.setting = setting;
+    this.runner = runner;
     latest = new Reading<>(null, now(), LATENESS_NANOS, null, false);
   }
 
   /** Asks those that are due, and gives a quick store time. A slow one never holds up the page. */
-  static void update(Collection<? extends Watched<?>> all) {
-    CompletableFuture.allOf(all.stream().map(Watched::askIfDue).toArray(CompletableFuture[]::new))
+  static void update(Collection<? extends PacedQuery<?>> all) {
+    CompletableFuture.allOf(
+            all.stream().map(PacedQuery::askIfDue).toArray(CompletableFuture[]::new))
         .completeOnTimeout(null, PATIENCE_MILLIS, MILLISECONDS)
         .join();
   }
@@ -87,7 +88,7 @@ final class Watched<T> {
   private synchronized CompletableFuture<?> askIfDue() {
     if (asking.isDone() && (expired || now() - dueNanos >= 0)) {
       expired = false;
-      asking = CompletableFuture.runAsync(this::ask, setting.threads());
+      asking = CompletableFuture.runAsync(this::ask, runner.threads());
     }
     return asking;
   }
@@ -123,6 +124,6 @@ final class Watched<T> {
   }
 
   private long now() {
-    return setting.nanoTime().getAsLong();
+    return runner.nanoTime().getAsLong();
   }
 }

@@ -5,17 +5,17 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.LockInfo;
-import dev.locksmith.cli.ui.Listing.Holder;
+import dev.locksmith.cli.ui.LockBoard.Holder;
 import dev.locksmith.cli.ui.Selection.Slice;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ListingTest {
+class LockBoardTest {
   private static final Selection ALL = new Selection("", "name", false, 0);
 
-  private final Listing few =
+  private final LockBoard few =
       listing(
           LockInfo.exclusive("a.*\n", "web\t1", 1, ofSeconds(1), ofSeconds(9)).withWaiters(0),
           LockInfo.exclusive("Émile", "web-1", 2, ofSeconds(2), ZERO).withWaiters(3),
@@ -23,7 +23,7 @@ class ListingTest {
 
   @Test
   void aNameInSeveralRowsIsOneLockWithOneQueue() {
-    assertThat(few.totals()).isEqualTo(new Listing.Totals(2, 3, 1, 3, true));
+    assertThat(few.totals()).isEqualTo(new LockBoard.Totals(2, 3, 1, 3, true));
   }
 
   @Test
@@ -46,20 +46,20 @@ class ListingTest {
 
   @Test
   void aGrantAgesThroughAFailoverThatTheStoreDidNotCount() {
-    Listing before = listing(LockInfo.exclusive("held", "me", 7, ofSeconds(60), ZERO));
+    LockBoard before = listing(LockInfo.exclusive("held", "me", 7, ofSeconds(60), ZERO));
     List<LockInfo> later =
         List.of(
             LockInfo.exclusive("held", "me", 7, ofSeconds(62), ZERO),
             LockInfo.exclusive("held", "me", 8, ofSeconds(1), ZERO));
 
-    assertThat(new Listing(later, ofSeconds(17).toNanos(), before).page(ALL).rows())
+    assertThat(new LockBoard(later, ofSeconds(17).toNanos(), before).page(ALL).rows())
         .extracting(Holder::age)
         .containsExactly(Duration.ofSeconds(77), ofSeconds(1));
   }
 
   @Test
   void manyLocksComeAPageAtATime() {
-    Listing many =
+    LockBoard many =
         listing(
             IntStream.range(10_000, 20_000)
                 .mapToObj(n -> LockInfo.exclusive("job/" + n, "me", n, ZERO, ZERO))
@@ -72,8 +72,8 @@ class ListingTest {
     assertThat(many.totals().queues()).isFalse();
   }
 
-  private static Listing listing(LockInfo... byName) {
-    return new Listing(List.of(byName), 0, null);
+  private static LockBoard listing(LockInfo... byName) {
+    return new LockBoard(List.of(byName), 0, null);
   }
 
   private List<Long> found(String search) {

@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The taken locks at one moment. Markers are kept apart, since they stand for runs of jobs. */
-final class Listing {
+final class LockBoard {
   private static final int PAGE_ROWS = 100;
 
   /** A shared lock or a semaphore has a row for each holder, but is one lock with one queue. */
@@ -41,7 +41,7 @@ final class Listing {
   private final Totals totals;
 
   /** Takes the grants in order of name, when they came, and the listing before this one. */
-  Listing(List<LockInfo> byName, long atNanos, @Nullable Listing previous) {
+  LockBoard(List<LockInfo> byName, long atNanos, @Nullable LockBoard previous) {
     this.atNanos = atNanos;
     for (LockInfo lock : byName) {
       Duration age = previous == null ? lock.age() : previous.ageAt(atNanos, lock);

@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.LockUnavailableException;
-import dev.locksmith.cli.ui.Watched.Reading;
+import dev.locksmith.cli.ui.PacedQuery.Reading;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 
 /** When the store is asked, on a clock of the test's own. */
-class WatchedTest {
+class PacedQueryTest {
   private long now;
   private int asked;
   private int rows;
@@ -23,7 +23,7 @@ class WatchedTest {
   @Test
   void aSlowStoreIsAskedOnceAndHoldsNobodyUp() {
     List<Runnable> questions = new ArrayList<>();
-    Watched<Integer> watched = watch(Pace.ofLocks("redis"), questions::add);
+    PacedQuery<Integer> watched = watch(Pace.ofLocks("redis"), questions::add);
 
     assertThat(read(watched).value()).isNull();
     assertThat(read(watched).value()).isNull();
@@ -35,7 +35,7 @@ class WatchedTest {
   @Test
   void aChangeDuringAQuestionHasItAskedAgain() {
     List<Runnable> questions = new ArrayList<>();
-    Watched<Integer> watched = watch(Pace.ofLocks("s3"), questions::add);
+    PacedQuery<Integer> watched = watch(Pace.ofLocks("s3"), questions::add);
     read(watched);
     watched.expire();
     questions.get(0).run();
@@ -46,7 +46,7 @@ class WatchedTest {
 
   @Test
   void aFailureKeepsTheLastAnswerAndItsTime() {
-    Watched<Integer> watched = watch(Pace.ofLocks("redis"), Runnable::run);
+    PacedQuery<Integer> watched = watch(Pace.ofLocks("redis"), Runnable::run);
     long readAt = read(watched).readAtNanos();
 
     down = true;
@@ -58,7 +58,7 @@ class WatchedTest {
 
   @Test
   void anAnswerThatWaitedThroughAFailoverIsFreshAndCausesNoLongRest() {
-    Watched<Integer> watched = watch(Pace.ofLocks("locksmith"), Runnable::run);
+    PacedQuery<Integer> watched = watch(Pace.ofLocks("locksmith"), Runnable::run);
     lookFor(ofSeconds(5), watched);
 
     work = ofSeconds(11);
@@ -70,7 +70,7 @@ class WatchedTest {
 
   @Test
   void aStoreThatStaysSlowWorksAFifthOfTheTime() {
-    Watched<Integer> watched = watch(Pace.ofLocks("redis"), Runnable::run);
+    PacedQuery<Integer> watched = watch(Pace.ofLocks("redis"), Runnable::run);
     work = ofSeconds(2);
     lookFor(ofSeconds(20), watched);
 
@@ -86,8 +86,9 @@ class WatchedTest {
     assertThat((listings - 1L) * rows).isBetween(1L, 5 * day.toSeconds());
   }
 
-  private Watched<Integer> watch(Pace pace, Executor threads) {
-    return new Watched<>(this::ask, answer -> rows, pace, new Watched.Setting(threads, () -> now));
+  private PacedQuery<Integer> watch(Pace pace, Executor threads) {
+    return new PacedQuery<>(
+        this::ask, answer -> rows, pace, new PacedQuery.QueryRunner(threads, () -> now));
   }
 
   private int ask() {
@@ -99,7 +100,7 @@ class WatchedTest {
   }
 
   /** Looks each second, as a page does, and returns how often the store was asked. */
-  private int lookFor(Duration time, Watched<Integer> watched) {
+  private int lookFor(Duration time, PacedQuery<Integer> watched) {
     int before = asked;
     for (long end = now + time.toNanos(); now < end; ) {
       now += ofSeconds(1).toNanos();
@@ -108,8 +109,8 @@ class WatchedTest {
     return asked - before;
   }
 
-  private static Reading<Integer> read(Watched<Integer> watched) {
-    Watched.update(List.of(watched));
+  private static Reading<Integer> read(PacedQuery<Integer> watched) {
+    PacedQuery.update(List.of(watched));
     return watched.latest();
   }
 }
