@@ -6,8 +6,8 @@ import dev.locksmith.Locks;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Syntax;
 import dev.locksmith.cli.program.Syntax.Option;
+import dev.locksmith.spi.StoreException;
 import dev.locksmith.support.Causes;
-import java.net.ConnectException;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
 
@@ -85,7 +85,10 @@ final class BackendOption {
   RuntimeException explain(RuntimeException failure, String fromEnvironment) {
     boolean named =
         uri.text().isPresent() || address.text().isPresent() || !fromEnvironment.isBlank();
-    if (named || Causes.chain(failure).stream().noneMatch(ConnectException.class::isInstance)) {
+    boolean unanswered =
+        Causes.chain(failure).stream()
+            .anyMatch(cause -> cause instanceof StoreException step && !step.isRefusal());
+    if (named || !unanswered) {
       return failure;
     }
     Failure plain = Failure.of(failure);

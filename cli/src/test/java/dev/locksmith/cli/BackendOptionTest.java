@@ -2,13 +2,19 @@ package dev.locksmith.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchRuntimeException;
 
 import dev.locksmith.LockUnavailableException;
+import dev.locksmith.Locks;
 import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.Syntax;
+import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreUri;
-import java.net.ConnectException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -43,13 +49,20 @@ class BackendOptionTest {
   }
 
   @Test
-  void onlyWhoNamedNoBackendIsToldHowToWhenNothingListens() {
-    RuntimeException down = new LockUnavailableException("down", new ConnectException());
-    RuntimeException denied = new LockUnavailableException("the secret is wrong", null);
+  void onlyWhoNamedNoBackendIsToldHowToWhenNothingListens() throws IOException {
+    RuntimeException down;
+    try (Socket deaf = new Socket()) {
+      deaf.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      down =
+          catchRuntimeException(
+              () -> Locks.connect("locksmith://127.0.0.1:" + deaf.getLocalPort()));
+    }
+    RuntimeException denied =
+        new LockUnavailableException("denied", StoreException.refusal("a wrong secret", null));
 
     Failure explained = Failure.of(given().explain(down, ""));
 
-    assertThat(explained.line()).startsWith("down; start a server").contains("LOCKSMITH_BACKEND");
+    assertThat(explained.line()).contains("refused; start a server", "LOCKSMITH_BACKEND");
     assertThat(explained.status()).isEqualTo(ExitStatus.UNAVAILABLE);
     assertThat(given().explain(denied, "")).isSameAs(denied);
     assertThat(given().explain(down, "redis://cache")).isSameAs(down);
