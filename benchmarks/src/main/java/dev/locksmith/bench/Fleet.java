@@ -25,6 +25,11 @@ final class Fleet implements AutoCloseable {
 
   private static final String OUR_JARS = "dist/target/locksmith/lib/*";
 
+  /** The distribution also has Logback, which would print every driver's debug lines. */
+  private static final List<String> NO_LOGS =
+      List.of(
+          "-Dslf4j.provider=org.slf4j.nop.NOPServiceProvider", "-Dslf4j.internal.verbosity=WARN");
+
   private final Children children = new Children();
   private final Servers servers = new Servers(children);
   private final Map<Contender, List<?>> arguments = new EnumMap<>(Contender.class);
@@ -90,6 +95,7 @@ final class Fleet implements AutoCloseable {
       List<String> command = new ArrayList<>(List.of(Children.jdkTool("java")));
       String classPath = System.getProperty("java.class.path");
       if (contender.isOurs()) {
+        command.addAll(NO_LOGS);
         command.addAll(plan.clientOptions);
         // The backends come from the distribution, with its drivers and not the peers'.
         classPath = OUR_JARS + File.pathSeparator + classPath;
