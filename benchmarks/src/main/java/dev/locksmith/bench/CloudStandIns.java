@@ -10,8 +10,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
+import org.awaitility.Awaitility;
 
 /** Loopback servers in the place of cloud services. Each method starts one, and returns its URI. */
 final class CloudStandIns {
@@ -60,7 +62,9 @@ final class CloudStandIns {
         HttpRequest.newBuilder(URI.create(endpoint + "/locks"))
             .PUT(HttpRequest.BodyPublishers.noBody())
             .build();
-    Servers.patiently()
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
         .until(
             () -> http.send(makeBucket, HttpResponse.BodyHandlers.discarding()).statusCode(),
             status -> status == 200);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.locksmith.bench.load.BareJvm;
 import dev.locksmith.bench.load.Driver;
+import dev.locksmith.testservers.SentinelEnsemble;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -41,9 +42,9 @@ final class Lineup {
       case ON_REDIS -> on("redis://" + servers.store("redis").address());
       case ON_JEDIS -> List.of(Driver.ON_JEDIS, servers.store("redis").port());
       case ON_SENTINEL ->
-          on("redis://" + servers.redis.sentinels() + "?sentinel=" + Driver.SENTINELS_MASTER);
-      case ON_CLUSTER -> on("redis-cluster://" + servers.redis.cluster());
-      case ON_REDLOCK -> on("redlock://" + servers.redis.independent());
+          on("redis://" + servers.sentinels() + "?sentinel=" + SentinelEnsemble.MASTER);
+      case ON_CLUSTER -> on("redis-cluster://" + servers.redisCluster());
+      case ON_REDLOCK -> on("redlock://" + servers.redlockNodes());
       case ON_MEMCACHED -> on("memcached://" + servers.store("memcached", "-M").address());
       case ON_POSTGRES -> on(servers.postgres(true));
       case ON_POSTGRES_UNSYNCED -> on(servers.postgres(false));
@@ -57,8 +58,8 @@ final class Lineup {
       case ON_S3 -> onSlow(CloudStandIns.s3(servers));
       case ON_DYNAMODB -> onSlow(CloudStandIns.dynamoDb(servers));
       case ON_AZBLOB -> onSlow(CloudStandIns.azureBlob(servers));
-      case REDISSON_ON_SENTINEL -> List.of(Driver.REDISSON_SENTINEL, servers.redis.sentinels());
-      case REDISSON_ON_CLUSTER -> List.of(Driver.REDISSON_CLUSTER, servers.redis.cluster());
+      case REDISSON_ON_SENTINEL -> List.of(Driver.REDISSON_SENTINEL, servers.sentinels());
+      case REDISSON_ON_CLUSTER -> List.of(Driver.REDISSON_CLUSTER, servers.redisCluster());
       case SHEDLOCK_ON_POSTGRES -> List.of(Driver.SHEDLOCK_JDBC, servers.postgres(true));
       case SHEDLOCK_ON_POSTGRES_UNSYNCED -> List.of(Driver.SHEDLOCK_JDBC, servers.postgres(false));
       case SHEDLOCK_TEMPLATE -> List.of(Driver.SHEDLOCK_TEMPLATE, servers.postgres(true));

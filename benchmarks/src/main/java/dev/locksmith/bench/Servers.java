@@ -1,8 +1,11 @@
 package dev.locksmith.bench;
 
+import dev.locksmith.testservers.Ensemble;
+import dev.locksmith.testservers.RedisClusterEnsemble;
+import dev.locksmith.testservers.Routes;
+import dev.locksmith.testservers.SentinelEnsemble;
 import dev.locksmith.testservers.StoreServer;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -10,26 +13,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionFactory;
 
 /** The servers of one batch, each started when it is first needed. */
 final class Servers implements AutoCloseable {
   private final Map<String, StoreServer> stores = new HashMap<>();
   private final Map<Contender, OwnServer> own = new EnumMap<>(Contender.class);
   private final List<StoreServer> prepared = new ArrayList<>();
+  private final Map<String, Ensemble> ensembles = new HashMap<>();
   private final Children children;
-
-  final RedisLayouts redis;
 
   Servers(Children children) {
     this.children = children;
-    redis = new RedisLayouts(this, children);
-  }
-
-  /** Waits for a server that has just started, whatever it answers meanwhile. */
-  static ConditionFactory patiently() {
-    return Awaitility.await().atMost(Duration.ofMinutes(1)).ignoreExceptions();
   }
 
   /** Returns the server of our own that is kept for this contender. */
@@ -55,6 +49,31 @@ final class Servers implements AutoCloseable {
     StoreServer server = StoreServer.prepare(kind);
     prepared.add(server);
     return server;
+  }
+
+  /** Returns the addresses of three sentinels, which watch a master with one replica. */
+  String sentinels() {
+    Ensemble all =
+        ensembles.computeIfAbsent(
+            "sentinel", unused -> new SentinelEnsemble(Routes.DIRECT).start());
+    return addresses(((SentinelEnsemble) all).sentinels());
+  }
+
+  /** Returns the addresses of three masters and their replicas. */
+  String redisCluster() {
+    Ensemble all =
+        ensembles.computeIfAbsent(
+            "cluster", unused -> new RedisClusterEnsemble(Routes.DIRECT).start());
+    return addresses(all.servers());
+  }
+
+  String redlockNodes() {
+    return addresses(
+        Stream.generate(() -> prepare("redis").launch().awaitReady()).limit(3).toList());
+  }
+
+  private static String addresses(List<StoreServer> members) {
+    return members.stream().map(StoreServer::address).collect(Collectors.joining(","));
   }
 
   /** Returns a JDBC URL. The tests' servers do not sync, and PostgreSQL by default does. */
@@ -94,6 +113,7 @@ final class Servers implements AutoCloseable {
 
   @Override
   public void close() {
+    ensembles.values().forEach(Ensemble::close);
     prepared.forEach(StoreServer::close);
     own.values().forEach(OwnServer::close);
   }

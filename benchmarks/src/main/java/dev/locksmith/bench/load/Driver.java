@@ -44,9 +44,6 @@ public enum Driver {
   /** The length of each name that {@link #HOLDING} holds. */
   public static final int HELD_NAME_BYTES = 16;
 
-  /** The name under which sentinels know their master. */
-  public static final String SENTINELS_MASTER = "bench";
-
   Load load(List<String> arguments) {
     String first = arguments.get(0);
     String last = arguments.get(arguments.size() - 1);

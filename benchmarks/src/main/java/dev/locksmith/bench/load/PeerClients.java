@@ -3,6 +3,7 @@ package dev.locksmith.bench.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.locksmith.testservers.SentinelEnsemble;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.Lock;
 import io.etcd.jetcd.support.Observers;
@@ -40,7 +41,7 @@ final class PeerClients {
     Config config = new Config();
     config
         .useSentinelServers()
-        .setMasterName(Driver.SENTINELS_MASTER)
+        .setMasterName(SentinelEnsemble.MASTER)
         .addSentinelAddress(redisUris(sentinels));
     return fencedLocks(config);
   }
