@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.CurrentLease.Frame;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -19,7 +20,7 @@ import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 final class AsyncMethods implements BeanPostProcessor {
   private static final String KEY = AsyncMethods.class.getName();
 
-  private record Carried(List<MethodRun> runs) {}
+  private record Carried(List<Frame> frames) {}
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String beanName) {
@@ -38,16 +39,20 @@ final class AsyncMethods implements BeanPostProcessor {
   }
 
   private static @Nullable Object onCallersThread(MethodInvocation call) throws Throwable {
-    List<MethodRun> runs = CurrentLease.runs();
-    if (!runs.isEmpty() && Future.class.isAssignableFrom(call.getMethod().getReturnType())) {
-      ((ProxyMethodInvocation) call).setUserAttribute(KEY, new Carried(runs));
+    // Its caller may go on beside it, so one that has the same lock must wait for the release.
+    List<Frame> frames =
+        CurrentLease.frames().stream()
+            .map(each -> new Frame(each.lease(), each.run(), false))
+            .toList();
+    if (!frames.isEmpty() && Future.class.isAssignableFrom(call.getMethod().getReturnType())) {
+      ((ProxyMethodInvocation) call).setUserAttribute(KEY, new Carried(frames));
     }
     return call.proceed();
   }
 
   private static @Nullable Object onExecutor(MethodInvocation call) throws Throwable {
     return ((ProxyMethodInvocation) call).getUserAttribute(KEY) instanceof Carried carried
-        ? CurrentLease.proceedUnder(carried.runs(), call)
+        ? CurrentLease.proceedUnder(carried.frames(), call)
         : call.proceed();
   }
 }

@@ -14,17 +14,18 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class CallersTransaction implements TransactionSynchronization {
   final MethodRun run;
+  private final LockUse use;
   private @Nullable LockException lossAtRelease;
 
   private CallersTransaction(MethodRun run) {
     this.run = run;
+    use = run.prolong();
   }
 
   static void cover(MethodRun run) {
     if (TransactionSynchronizationManager.isActualTransactionActive()
         && TransactionSynchronizationManager.isSynchronizationActive()) {
       TransactionSynchronizationManager.registerSynchronization(new CallersTransaction(run));
-      run.prolong();
     }
   }
 
@@ -36,13 +37,8 @@ final class CallersTransaction implements TransactionSynchronization {
         .toList();
   }
 
-  /** The transaction rolls back, but the methods may have committed others of their own. */
   static LockException explain(List<CallersTransaction> kept, LockLostException lost) {
-    return kept.stream()
-        .map(lock -> lock.run.explain(lost, true))
-        .filter(LockLostAfterCommitException.class::isInstance)
-        .findAny()
-        .orElse(lost);
+    return MethodRun.explainAll(kept.stream().map(lock -> lock.run).toList(), lost);
   }
 
   /** Spring discards what a synchronization throws at the end, so {@link CommitListener} asks. */
@@ -62,7 +58,7 @@ final class CallersTransaction implements TransactionSynchronization {
 
   @Override
   public void afterCompletion(int status) {
-    lossAtRelease = run.end(null);
+    lossAtRelease = run.endProlonged(use);
     if (lossAtRelease != null && status == STATUS_COMMITTED) {
       LogFactory.getLog(CallersTransaction.class).warn(lossAtRelease.getMessage());
     }

@@ -6,6 +6,7 @@ import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
 import dev.locksmith.support.Daemons;
 import java.time.Duration;
+import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -19,11 +20,13 @@ final class ExtraHold {
 
   final Lease lease;
   private final Locks locks;
+  private final LockRequest request;
   private int commits;
   private boolean placed;
   private long ownHoldEndsAt;
 
-  ExtraHold(Locks locks, Lease lease) {
+  ExtraHold(Locks locks, LockRequest request, Lease lease) {
+    this.request = request;
     this.locks = locks;
     this.lease = lease;
   }
@@ -54,17 +57,19 @@ final class ExtraHold {
       lease.holdFor(own);
       placed = false;
     } catch (LockException failure) {
-      // A lease that still stands may be in use, and an eviction would end the method's own hold.
+      // A lease that still stands may be in use, and revoking it would end the method's own hold.
       if (!lease.isHeld() && own.isZero()) {
-        Daemons.start("release", this::evict);
+        Daemons.start("release", this::revoke);
       }
     }
   }
 
-  /** Nothing else can end the hold of a lost lease. The token spares any later holder. */
-  private void evict() {
+  /** Nothing else can end the hold of a lost lease. The token spares every other holder. */
+  private void revoke() {
     try {
-      locks.evict(lease.name(), lease.token());
+      for (String name : request.names()) {
+        locks.revoke(name, lease.tokenOf(name));
+      }
     } catch (LockException | IllegalStateException | InterruptedException e) {
       LOG.warn(lease + " may stay taken for a minute: " + e.getMessage());
     }
@@ -83,9 +88,12 @@ final class ExtraHold {
   /** Asks the store, since the method may have called {@link Lease#holdFor}. */
   private Duration ownHold() {
     if (!placed) {
+      // The locks of a set all have the same hold, and permits may have names of their own.
+      String name = request.names().get(0);
+      List<LockInfo> grants = request.mode().permits() > 0 ? locks.list(name) : locks.holders(name);
       Duration left =
-          locks.holders(lease.name()).stream()
-              .filter(grant -> grant.token() == lease.token())
+          grants.stream()
+              .filter(grant -> grant.name().equals(name) && grant.token() == lease.tokenOf(name))
               .map(LockInfo::timedHold)
               .findAny()
               .orElse(Duration.ZERO);

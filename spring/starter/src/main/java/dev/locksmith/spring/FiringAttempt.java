@@ -95,7 +95,7 @@ final class FiringAttempt {
       // Advice further out is repeating the call, which now takes the lock for itself.
       return invocation.proceed();
     }
-    LockedCall call = locking.calls.enter(lock);
+    LockedCall call = locking.calls.enter(job.locked.requestFor(lock));
     try {
       if (!begun.complete(true)) {
         throw new LockUnavailableException(job.id + " began too late for its firing", null);

@@ -34,7 +34,7 @@ final class GuardedCommit implements TransactionSynchronization {
 
   GuardedCommit(List<MethodRun> runs) {
     this.runs = runs;
-    calls = runs.stream().map(run -> run.call).distinct().toList();
+    calls = runs.stream().flatMap(run -> run.calls.stream()).distinct().toList();
   }
 
   /** Returns if the commit may go ahead, and {@link #end} must then follow. */
@@ -43,7 +43,7 @@ final class GuardedCommit implements TransactionSynchronization {
     runs.forEach(MethodRun::commitBegins);
     calls.forEach(LockedCall::commitBegins);
     try {
-      runs.forEach(GuardedCommit::secure);
+      runs.forEach(run -> run.calls.forEach(call -> secure(run, call.extraHold())));
       checkHeld(runs);
     } catch (RuntimeException | Error refusal) {
       runs.forEach(MethodRun::commitRefused);
@@ -62,9 +62,8 @@ final class GuardedCommit implements TransactionSynchronization {
     }
   }
 
-  private static void secure(MethodRun run) {
-    ExtraHold hold = run.call.extraHold();
-    if (run.lease.remaining().compareTo(hold.ttl().dividedBy(2)) >= 0) {
+  private static void secure(MethodRun run, ExtraHold hold) {
+    if (hold.lease.remaining().compareTo(hold.ttl().dividedBy(2)) >= 0) {
       return;
     }
     try {

@@ -8,7 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Runs a bean's method under a lock. The lock covers the method's transaction and any {@code
- * CompletableFuture} that it returns. If the lock is lost, the method is interrupted, its
+ * CompletableFuture} that it returns; for a {@code Mono}, a {@code Flux} or a Kotlin coroutine, it
+ * covers each subscription. If the lock is lost, the method is interrupted or cancelled, its
  * transactions roll back, and its caller gets {@link dev.locksmith.LockLostException}, or {@link
  * LockLostAfterCommitException} if one had committed.
  *
@@ -27,8 +28,26 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface Locked {
-  /** The lock's name. Each {@code #{…}} is an expression over the arguments and the bean. */
-  String value();
+  /**
+   * The lock's name. Each {@code #{…}} is an expression over the arguments and the bean. One that
+   * gives a collection or an array makes a name of each element, as in {@link #names}.
+   */
+  String value() default "";
+
+  /**
+   * Several names in place of {@link #value}, which are locked all together or not at all. Calls
+   * cannot deadlock, in whatever order they give the names, and repeats count once.
+   */
+  String[] names() default {};
+
+  /** Lets any number of such calls run together, though never beside an exclusive one. */
+  boolean shared() default false;
+
+  /**
+   * Lets up to so many calls run together: 1 to 1,000. All users of the name must give the same
+   * number.
+   */
+  int permits() default 0;
 
   /** What happens when another holds the lock. A store that does not answer is never "busy". */
   WhenBusy whenBusy() default WhenBusy.WAIT;
@@ -59,8 +78,8 @@ public @interface Locked {
     /** Waits its turn, and throws as {@link #THROW} does if {@link Locked#waitFor} runs out. */
     WAIT,
     /**
-     * Returns without running. The method must return {@code void}, an {@code Optional}, or a
-     * future of either.
+     * Returns without running. The method must return {@code void}, an {@code Optional}, a future
+     * of either, or a reactive type that can be empty.
      */
     SKIP,
     /** Throws {@link dev.locksmith.LockBusyException}. */

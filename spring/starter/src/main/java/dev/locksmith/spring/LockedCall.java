@@ -2,16 +2,24 @@ package dev.locksmith.spring;
 
 import dev.locksmith.Lease;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's use of one lock, from its wait to its release. Nested calls for the same name share
- * it, and the release comes when they and the futures that they returned have all ended.
+ * The use of one lease, from its wait to its release. Nested calls for its names share it, and the
+ * release comes when they, and their work on other threads, have all ended.
  */
 final class LockedCall {
-  final String name;
-  final Thread thread = Thread.currentThread();
+  final LockRequest request;
+
+  /** Null for a subscription, which belongs to no thread. */
+  final @Nullable Thread thread;
+
+  /** Each stops a subscription that waits for the lease or uses it. */
+  final Set<Runnable> stoppers = ConcurrentHashMap.newKeySet();
+
   private final RunningCalls calls;
 
   private @Nullable ExtraHold extraHold;
@@ -23,9 +31,10 @@ final class LockedCall {
   private boolean interruptPutOff;
   private boolean interruptedByUs;
 
-  LockedCall(RunningCalls calls, String name) {
+  LockedCall(RunningCalls calls, LockRequest request, @Nullable Thread thread) {
     this.calls = calls;
-    this.name = name;
+    this.request = request;
+    this.thread = thread;
   }
 
   synchronized @Nullable Lease lease() {
@@ -47,19 +56,28 @@ final class LockedCall {
     extraHold.lease.onLost(this::interrupt);
   }
 
-  synchronized void interrupt() {
+  void interrupt() {
+    interruptThread();
+    stoppers.forEach(Runnable::run);
+  }
+
+  private synchronized void interruptThread() {
     if (commitsOnThread > 0) {
       interruptPutOff = true;
-    } else if (depth > 0) {
+    } else if (depth > 0 && thread != null) {
       interruptedByUs = true;
       thread.interrupt();
     }
   }
 
-  synchronized void interruptIfWaiting() {
-    if (extraHold == null) {
-      interrupt();
+  void interruptIfWaiting() {
+    synchronized (this) {
+      if (extraHold != null) {
+        return;
+      }
+      interruptThread();
     }
+    stoppers.forEach(Runnable::run);
   }
 
   /** Puts interrupts off: one closes a virtual thread's socket, and hides the commit's outcome. */
@@ -77,7 +95,7 @@ final class LockedCall {
     synchronized (this) {
       if (Thread.currentThread() == thread && --commitsOnThread == 0 && interruptPutOff) {
         interruptPutOff = false;
-        interrupt();
+        interruptThread();
       }
     }
   }
@@ -107,6 +125,15 @@ final class LockedCall {
 
   synchronized void futureBegan() {
     futures++;
+  }
+
+  /** Like {@link #futureBegan}, or returns false if the last user has left. */
+  synchronized boolean tryKeep() {
+    if (depth == 0 && futures == 0) {
+      return false;
+    }
+    futures++;
+    return true;
   }
 
   /** Ends a {@link #futureBegan}, and throws as {@link #leave} does. */

@@ -33,10 +33,13 @@ import org.springframework.core.ResolvableType;
 /** What one {@link Locked} asks for. Making it refuses whatever could run unguarded. */
 final class LockedMethod {
   private static final int MOST_RETRIES = 100;
+  private static final int MOST_PERMITS = 1_000;
 
   final Method method;
-  final NameTemplate name;
-  private final Duration holdAtLeast;
+  final LockNames name;
+  final LockMode mode;
+  final Duration holdAtLeast;
+  final @Nullable ReactiveShape reactive;
   private final boolean returnsStage;
   private final WhenBusy whenBusy;
   private final @Nullable Duration waitFor;
@@ -47,7 +50,11 @@ final class LockedMethod {
 
   LockedMethod(Method method, Locked locked, ConfigurableBeanFactory beans) {
     this.method = method;
-    name = new NameTemplate(resolve(locked.value(), beans), method, beans);
+    mode = new LockMode(locked.shared(), locked.permits());
+    require(mode.permits() >= 0 && mode.permits() <= MOST_PERMITS, "permits must be 1 to 1,000");
+    require(!mode.shared() || mode.permits() == 0, "give either shared or permits");
+    name = names(method, locked, mode, beans);
+    reactive = ReactiveShape.of(method);
     whenBusy = locked.whenBusy();
     waitFor = duration(locked.waitFor(), beans);
     holdAtMost = duration(locked.holdAtMost(), beans);
@@ -63,12 +70,24 @@ final class LockedMethod {
         (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0,
         "Spring cannot intercept a private, static or final method");
     require(
-        returnsStage || !(endsLater(type) || KotlinDetector.isSuspendingFunction(method)),
-        "its work would go on after the lock is released; return a value or a CompletableFuture");
+        reactive != null || !KotlinDetector.isSuspendingFunction(method),
+        "a suspend function needs kotlinx-coroutines-reactor and kotlin-reflect, and must return"
+            + " a value or a Flow");
     require(
-        whenBusy != WhenBusy.SKIP
-            || List.of(void.class, Void.class, Optional.class).contains(valueType),
-        "a skipped call has no value to give; return void, an Optional, or a future of either");
+        returnsStage || reactive != null || !endsLater(type),
+        "its work would go on after the lock is released; return a value, a CompletableFuture,"
+            + " a Mono or a Flux");
+    require(
+        reactive == null || !Timetable.repeats(method),
+        "Spring subscribes to a scheduled reactive method outside any firing; make it a plain"
+            + " method that waits for the result");
+    require(
+        !skips()
+            || (reactive == null
+                ? List.of(void.class, Void.class, Optional.class).contains(valueType)
+                : reactive.mayBeEmpty()),
+        "a skipped call has no value to give; return void, an Optional, a future of either, or a"
+            + " reactive type that can be empty");
     require(
         holdAtMost == null || (!holdAtMost.isZero() && holdAtMost.compareTo(holdAtLeast) >= 0),
         "holdAtMost must be positive, and no less than holdAtLeast");
@@ -78,7 +97,22 @@ final class LockedMethod {
         "only a firing can be retried; add @Scheduled with a cron, a fixed rate or a fixed delay");
   }
 
-  private static boolean endsLater(Class<?> type) {
+  private static LockNames names(
+      Method method, Locked locked, LockMode mode, ConfigurableBeanFactory beans) {
+    boolean several = locked.names().length > 0;
+    require(!several || locked.value().isEmpty(), "give either value or names");
+    List<String> texts = several ? List.of(locked.names()) : List.of(locked.value());
+    String onlyOne = null;
+    if (!mode.isExclusive()) {
+      onlyOne = mode.shared() ? "a shared lock" : "a semaphore";
+    } else if (Timetable.repeats(method)) {
+      onlyOne = "a scheduled method's lock";
+    }
+    return new LockNames(
+        texts.stream().map(text -> resolve(text, beans)).toList(), onlyOne, method, beans);
+  }
+
+  static boolean endsLater(Class<?> type) {
     return Stream.of(Future.class, CompletionStage.class, Flow.Publisher.class, Callable.class)
             .anyMatch(later -> later.isAssignableFrom(type))
         || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null;
@@ -105,7 +139,16 @@ final class LockedMethod {
     return time;
   }
 
-  private DistributedLock withHolds(DistributedLock plain) {
+  LockRequest request(@Nullable Object bean, @Nullable Object... arguments) {
+    return new LockRequest(name.fill(bean, arguments), mode);
+  }
+
+  /** Returns the request of a method that has one name. */
+  LockRequest requestFor(String lockName) {
+    return new LockRequest(List.of(lockName), mode);
+  }
+
+  DistributedLock withHolds(DistributedLock plain) {
     DistributedLock lock = plain.holdAtLeast(holdAtLeast);
     return holdAtMost == null ? lock : lock.holdAtMost(holdAtMost);
   }
@@ -116,7 +159,7 @@ final class LockedMethod {
         locks
             .job(jobName, firing)
             .zone(firing.zone())
-            .under(withHolds(locks.lock(lockName)))
+            .under(withHolds(requestFor(lockName).lockIn(locks)))
             .retries(retries);
     if (retryDelay != null) {
       job = job.retryDelay(retryDelay);
@@ -152,10 +195,18 @@ final class LockedMethod {
     return TimeUnit.NANOSECONDS.convert(waitFor);
   }
 
+  boolean skips() {
+    return whenBusy == WhenBusy.SKIP;
+  }
+
+  static LockBusyException taken(LockRequest request) {
+    return new LockBusyException("lock " + Text.quoted(request.name()) + " is taken");
+  }
+
   /** Gives the result of a call that found its lock taken. */
-  @Nullable Object busy(String lockName) {
-    if (whenBusy != WhenBusy.SKIP) {
-      return failed(new LockBusyException("lock " + Text.quoted(lockName) + " is taken"));
+  @Nullable Object busy(LockRequest request) {
+    if (!skips()) {
+      return failed(taken(request));
     }
     Object nothing = valueType == Optional.class ? Optional.empty() : null;
     return returnsStage ? CompletableFuture.completedFuture(nothing) : nothing;

@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.Locks;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanInitializationException;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
@@ -27,9 +29,10 @@ import org.springframework.util.ClassUtils;
  * ones. It has no order, so it runs after Spring's own proxy makers, and before the scheduler takes
  * the bean.
  */
-final class LockedMethods implements BeanPostProcessor {
+final class LockedMethods implements BeanPostProcessor, SmartInitializingSingleton {
   private final Map<Class<?>, Collection<LockedMethod>> byClass = new ConcurrentHashMap<>();
   private final Map<Method, LockedMethod> byMethod = new ConcurrentHashMap<>();
+  private final Map<String, LockedMethod> byName = new ConcurrentHashMap<>();
   private final ConfigurableListableBeanFactory beans;
   private final ScheduledJobs jobs;
 
@@ -75,8 +78,32 @@ final class LockedMethods implements BeanPostProcessor {
           Locked locked = annotation(method);
           return locked == null
               ? null
-              : checked(method, () -> new LockedMethod(method, locked, beans));
+              : checked(method, () -> agreeing(new LockedMethod(method, locked, beans)));
         });
+  }
+
+  /** On most stores a semaphore and a lock of one name would not exclude each other. */
+  private LockedMethod agreeing(LockedMethod locked) {
+    for (String name : locked.name.texts) {
+      LockedMethod first = byName.computeIfAbsent(name, unused -> locked);
+      // A name that begins with an expression says too little about which lock it is.
+      LockedMethod.require(
+          name.startsWith("#{") || first.mode.permits() == locked.mode.permits(),
+          "%s takes %s as %s, so this cannot take it as %s"
+              .formatted(
+                  ClassUtils.getQualifiedMethodName(first.method), name, first.mode, locked.mode));
+    }
+    return locked;
+  }
+
+  /** Fails the start, and not the first call, on a backend that has no shared locks. */
+  @Override
+  public void afterSingletonsInstantiated() {
+    for (LockedMethod locked : byMethod.values()) {
+      if (locked.mode.shared()) {
+        var unused = checked(locked.method, () -> beans.getBean(Locks.class).sharedLock("any"));
+      }
+    }
   }
 
   private static <T> T checked(Method method, Supplier<T> reading) {

@@ -4,15 +4,25 @@ import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
+import dev.locksmith.support.Causes;
+import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.util.ClassUtils;
 
 /** Runs calls under their locks. */
 final class Locking {
-  private static final boolean HAS_TRANSACTIONS =
+  static final boolean HAS_TRANSACTIONS =
       ClassUtils.isPresent(
           "org.springframework.transaction.support.TransactionSynchronization",
           Locking.class.getClassLoader());
@@ -29,15 +39,18 @@ final class Locking {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The locked method returns it.
   @Nullable Object run(LockedMethod locked, MethodInvocation invocation) throws Throwable {
-    String name = locked.name.fill(invocation.getThis(), invocation.getArguments());
+    if (locked.reactive != null) {
+      return ReactiveCall.of(this, locked, (ProxyMethodInvocation) invocation);
+    }
+    LockRequest request = locked.request(invocation.getThis(), invocation.getArguments());
     MethodRun run;
     try {
-      run = begin(locked, name);
+      run = begin(locked, request);
     } catch (LockException failure) {
       return locked.failed(failure);
     }
     if (run == null) {
-      return locked.busy(name);
+      return locked.busy(request);
     }
     Object result;
     try {
@@ -45,7 +58,7 @@ final class Locking {
       if (HAS_TRANSACTIONS) {
         CallersTransaction.cover(run);
       }
-      result = CurrentLease.proceedUnder(List.of(run), invocation);
+      result = CurrentLease.proceedUnder(List.of(CurrentLease.Frame.of(run)), invocation);
     } catch (Throwable failure) {
       LockException loss = run.end(failure);
       if (loss == null) {
@@ -60,13 +73,22 @@ final class Locking {
     return loss == null ? result : locked.failed(loss);
   }
 
-  /** Returns null if the lock is busy. */
-  private @Nullable MethodRun begin(LockedMethod locked, String name) {
-    LockedCall call = calls.enter(name);
+  /** Returns null if a lock is busy. It asks the store only for those that it cannot share. */
+  private @Nullable MethodRun begin(LockedMethod locked, LockRequest request) {
+    List<LockedCall> own = callsOfThisThread(request);
+    LockRequest others =
+        request.only(
+            request.names().stream().filter(name -> calls.onThisThread(name) == null).toList());
+    Lenders lenders = CurrentLease.lendersOf(CurrentLease.frames());
+    SiblingTurns.Place place = lenders.lineUp(others, null);
+    LockUse use = new LockUse();
     MethodRun run = null;
     try {
-      Lease lease = call.lease() == null ? acquire(call, locked) : reenter(call, locked);
-      run = lease == null ? null : new MethodRun(call, lease);
+      if (reenter(own, use, locked)
+          && await(place.turnWithin(locked.longestWaitNanos()))
+          && acquire(lenders.lendTo(use, others), use, locked)) {
+        run = new MethodRun(request, use, place);
+      }
       return run;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -74,29 +96,71 @@ final class Locking {
           "interrupted while waiting for a lock " + locked.name.text, e);
     } finally {
       if (run == null) {
-        call.leave();
+        place.end();
+        use.leave();
       }
     }
+  }
+
+  private List<LockedCall> callsOfThisThread(LockRequest request) {
+    Set<LockedCall> own = new LinkedHashSet<>();
+    for (String name : request.names()) {
+      LockedCall call = calls.onThisThread(name);
+      if (call != null) {
+        Lenders.requireCovered(name, call.request.mode(), request.mode());
+        own.add(call);
+      }
+    }
+    return List.copyOf(own);
   }
 
   /**
    * A nested call shares the lease at once. Where only the caller's transaction keeps the lock, the
    * call must still exclude the future of an earlier one.
    */
-  private static @Nullable Lease reenter(LockedCall call, LockedMethod locked)
+  private static boolean reenter(List<LockedCall> own, LockUse use, LockedMethod locked)
       throws InterruptedException {
-    boolean nested = CurrentLease.runs().stream().anyMatch(run -> run.call == call);
-    return nested || call.awaitFutures(locked.longestWaitNanos()) ? call.lease() : null;
+    for (LockedCall call : own) {
+      call.enter();
+      use.entered(call);
+      boolean nested = CurrentLease.runs().stream().anyMatch(run -> run.calls.contains(call));
+      if (!nested && !call.awaitFutures(locked.longestWaitNanos())) {
+        return false;
+      }
+    }
+    return true;
   }
 
-  private @Nullable Lease acquire(LockedCall call, LockedMethod locked)
+  /** An interrupt cancels the future, unless that has its outcome. */
+  static <T> T await(CompletableFuture<T> waiting) throws InterruptedException {
+    try {
+      return waiting.isDone() ? waiting.join() : waiting.get();
+    } catch (InterruptedException e) {
+      if (waiting.cancel(false)) {
+        throw e;
+      }
+      Thread.currentThread().interrupt();
+      return await(waiting);
+    } catch (ExecutionException | CompletionException e) {
+      throw Causes.unwrapped(e) instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e);
+    }
+  }
+
+  private boolean acquire(LockRequest request, LockUse use, LockedMethod locked)
       throws InterruptedException {
+    if (request.names().isEmpty()) {
+      return true;
+    }
+    LockedCall call = calls.enter(request);
+    use.entered(call);
     String template = locked.name.text;
     long askedAt = System.nanoTime();
     String outcome = "unavailable";
     Lease lease;
     try {
-      lease = locked.acquire(locks.lock(call.name)).orElse(null);
+      lease = locked.acquire(request.lockIn(locks)).orElse(null);
       outcome = lease == null ? "busy" : "acquired";
     } catch (InterruptedException e) {
       outcome = "interrupted";
@@ -107,7 +171,29 @@ final class Locking {
     if (lease != null) {
       grant(call, locked, lease, lease::close);
     }
-    return lease;
+    return lease != null;
+  }
+
+  /** Asks the store. Cancelling the result leaves nothing held. */
+  CompletableFuture<Optional<Lease>> acquireAsync(LockedMethod locked, LockRequest request) {
+    long askedAt = System.nanoTime();
+    CompletableFuture<Optional<Lease>> asking =
+        locked
+            .withHolds(request.lockIn(locks))
+            .tryAcquireAsync(Duration.ofNanos(locked.longestWaitNanos()));
+    var unused =
+        asking.whenComplete(
+            (lease, failure) ->
+                meters.asked(
+                    locked.name.text, outcome(lease, failure), System.nanoTime() - askedAt));
+    return asking;
+  }
+
+  private static String outcome(Optional<Lease> lease, @Nullable Throwable failure) {
+    if (failure != null) {
+      return failure instanceof CancellationException ? "interrupted" : "unavailable";
+    }
+    return lease.isPresent() ? "acquired" : "busy";
   }
 
   /**
@@ -120,7 +206,7 @@ final class Locking {
     long grantedAt = System.nanoTime();
     lease.onLost(() -> meters.lost(template));
     call.granted(
-        new ExtraHold(locks, lease),
+        new ExtraHold(locks, call.request, lease),
         release,
         () -> meters.held(template, System.nanoTime() - grantedAt));
   }

@@ -3,11 +3,11 @@ package dev.locksmith.spring;
 import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.LockLostException;
-import dev.locksmith.support.Daemons;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  * so that a loss can be reported together with what became of the work.
  */
 final class MethodRun {
-  /** A release waits for the store, which the thread that completes a future must not. */
-  private static final Executor RELEASER = task -> Daemons.start("release", task);
-
-  final LockedCall call;
+  final LockRequest request;
+  final List<LockedCall> calls;
   final Lease lease;
 
-  /** The method itself, and its caller's transaction if there is one. */
+  /** Where the calls line up that borrow its locks. */
+  final SiblingTurns turns = new SiblingTurns();
+
+  private final LockUse use;
+  private final SiblingTurns.Place place;
+
+  /** The method itself, and each transaction that keeps its locks. */
   private int unfinishedParts = 1;
 
   private volatile boolean over;
@@ -30,9 +34,22 @@ final class MethodRun {
   private int commitsFailed;
   private boolean commitRefused;
 
-  MethodRun(LockedCall call, Lease lease) {
-    this.call = call;
-    this.lease = lease;
+  /** Takes over the use, which holds all the request's names, and the place. */
+  MethodRun(LockRequest request, LockUse use, SiblingTurns.Place place) {
+    this.request = request;
+    this.use = use;
+    this.place = place;
+    calls = use.calls();
+    lease = NestedLease.of(request, calls);
+  }
+
+  @Nullable LockedCall callFor(String name) {
+    for (LockedCall call : calls) {
+      if (Collections.binarySearch(call.request.names(), name) >= 0) {
+        return call;
+      }
+    }
+    return null;
   }
 
   /**
@@ -59,30 +76,50 @@ final class MethodRun {
     }
   }
 
-  /** Keeps the lock until one more {@link #end}. */
-  void prolong() {
-    synchronized (this) {
-      unfinishedParts++;
+  /** Keeps the locks until {@link #endProlonged} on the method's own thread. */
+  synchronized LockUse prolong() {
+    unfinishedParts++;
+    return use.again();
+  }
+
+  /** Like {@link #prolong}, from and for any thread. It returns null if the run is over. */
+  synchronized @Nullable LockUse prolongOnAnyThread() {
+    if (over) {
+      return null;
     }
-    call.enter();
+    unfinishedParts++;
+    return use.forAnyThread();
+  }
+
+  /** Returns the loss of a lock, if there was one. */
+  @Nullable LockException endProlonged(LockUse prolonged) {
+    return end(prolonged, null);
   }
 
   /**
-   * Leaves the lock, and returns what the caller must hear in place of the outcome, if anything.
+   * Leaves the locks, and returns what the caller must hear in place of the outcome, if anything.
    */
   @Nullable LockException end(@Nullable Throwable failure) {
-    return end(call::leave, failure);
+    return endMethod(use, failure);
+  }
+
+  private @Nullable LockException endMethod(LockUse last, @Nullable Throwable failure) {
+    try {
+      return end(last, failure);
+    } finally {
+      place.end();
+    }
   }
 
   /** Returns the stage's outcome after the release. Cancelling that frees nothing early. */
   CompletableFuture<?> endAfter(CompletionStage<?> stage) {
-    call.futureBegan();
-    call.leave();
+    LockUse ofStage = use.forAnyThread();
+    use.leave();
     CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     var unused =
         stage.whenCompleteAsync(
             (value, failure) -> {
-              LockException loss = end(call::futureEnded, failure);
+              LockException loss = endMethod(ofStage, failure);
               if (loss != null) {
                 result.completeExceptionally(loss);
               } else if (failure != null) {
@@ -91,13 +128,13 @@ final class MethodRun {
                 result.complete(value);
               }
             },
-            RELEASER);
+            SideThreads.POOL);
     return result;
   }
 
-  private @Nullable LockException end(Runnable leave, @Nullable Throwable failure) {
+  private @Nullable LockException end(LockUse ending, @Nullable Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    try (Leaving leaving = leave::run) {
+    try (Leaving leaving = ending::leave) {
       lease.checkHeld();
       synchronized (this) {
         over = --unfinishedParts == 0;
@@ -129,6 +166,15 @@ final class MethodRun {
 
   private synchronized boolean onlyCommitsFailed() {
     return commitsFailed > 0 && commitsFailed == commitsBegun;
+  }
+
+  /** A transaction of their caller's rolls back, but the runs may have committed others. */
+  static LockException explainAll(List<MethodRun> runs, LockLostException lost) {
+    return runs.stream()
+        .map(run -> run.explain(lost, true))
+        .filter(LockLostAfterCommitException.class::isInstance)
+        .findAny()
+        .orElse(lost);
   }
 
   /** Returns the loss as it is only if nothing can have committed under this run. */

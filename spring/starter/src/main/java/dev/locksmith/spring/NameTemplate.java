@@ -1,9 +1,9 @@
 package dev.locksmith.spring;
 
 import java.lang.reflect.Method;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,6 @@ import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.context.expression.MethodBasedEvaluationContext;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ParameterNameDiscoverer;
-import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Expression;
 import org.springframework.expression.ParserContext;
 import org.springframework.expression.common.CompositeStringExpression;
@@ -21,21 +20,29 @@ import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.CollectionUtils;
 
 /** A lock's name with expressions in it. Their values are only ever text, and never parsed. */
 final class NameTemplate {
   private static final ParameterNameDiscoverer NAMES = new DefaultParameterNameDiscoverer();
 
-  final String text;
+  private final String text;
   private final Method method;
   private final BeanFactory beans;
   private final List<Expression> parts;
+  private final @Nullable String onlyOne;
 
-  NameTemplate(String text, Method method, BeanFactory beans) {
+  /**
+   * Reads the text.
+   *
+   * @param onlyOne what kind of lock this is, if that kind cannot have several names
+   */
+  NameTemplate(String text, @Nullable String onlyOne, Method method, BeanFactory beans) {
     if (text.isBlank()) {
       throw new IllegalArgumentException("the lock's name is empty");
     }
     this.text = text;
+    this.onlyOne = onlyOne;
     this.method = method;
     this.beans = beans;
     Expression whole =
@@ -47,6 +54,7 @@ final class NameTemplate {
     for (Expression part : parts) {
       if (part instanceof SpelExpression expression) {
         checkVariables(expression.getAST());
+        checkParameter(expression);
       } else if (variables().anyMatch(part.getExpressionString()::contains)) {
         throw new IllegalArgumentException("an argument must be in braces, as in order/#{#id}");
       }
@@ -54,14 +62,38 @@ final class NameTemplate {
   }
 
   private Stream<String> variables() {
+    return Stream.concat(
+        IntStream.range(0, method.getParameterCount()).boxed().flatMap(this::variablesOf),
+        Stream.of("#root", "#this"));
+  }
+
+  private Stream<String> variablesOf(int parameter) {
     String[] names = Objects.requireNonNullElse(NAMES.getParameterNames(method), new String[0]);
-    Stream<String> positions =
-        IntStream.range(0, method.getParameterCount())
-            .boxed()
-            .flatMap(index -> Stream.of("p" + index, "a" + index));
-    return Stream.of(Stream.of(names), positions, Stream.of("root", "this"))
-        .flatMap(some -> some)
+    return Stream.concat(
+            Stream.of(names).skip(parameter).limit(1), Stream.of("p" + parameter, "a" + parameter))
         .map(name -> "#" + name);
+  }
+
+  /** Says at the start what each call would otherwise be told. */
+  private void checkParameter(SpelExpression part) {
+    for (int i = 0; i < method.getParameterCount(); i++) {
+      if (isSeveral(method.getParameterTypes()[i])
+          && variablesOf(i).anyMatch(part.toStringAST()::equals)) {
+        requireSeveralAllowed(part);
+      }
+    }
+  }
+
+  /** Bytes and characters make up one value, which has no text that all JVMs share. */
+  private static boolean isSeveral(Class<?> type) {
+    return Collection.class.isAssignableFrom(type)
+        || (type.isArray() && type != byte[].class && type != char[].class);
+  }
+
+  private void requireSeveralAllowed(Expression part) {
+    LockedMethod.require(
+        onlyOne == null,
+        "%s has one name, but %s gives several".formatted(onlyOne, part.getExpressionString()));
   }
 
   /** An unknown variable would otherwise be null. */
@@ -76,14 +108,36 @@ final class NameTemplate {
     }
   }
 
-  String fill(@Nullable Object bean, @Nullable Object... arguments) {
+  /** Returns one name, or one for each element of a collection. */
+  List<String> fill(@Nullable Object bean, @Nullable Object... arguments) {
     var context = new MethodBasedEvaluationContext(bean, method, arguments, NAMES);
     context.setBeanResolver(new BeanFactoryResolver(beans));
-    return parts.stream().map(part -> text(part, context)).collect(Collectors.joining());
+    List<String> names = List.of("");
+    for (Expression part : parts) {
+      List<String> endings = texts(part, part.getValue(context));
+      if ((long) names.size() * endings.size() > LockNames.MOST) {
+        throw new IllegalArgumentException(text + " gives more than 1,000 lock names");
+      }
+      names = names.stream().flatMap(name -> endings.stream().map(name::concat)).toList();
+    }
+    return names;
   }
 
-  private String text(Expression part, EvaluationContext context) {
-    Object value = part.getValue(context);
+  private List<String> texts(Expression part, @Nullable Object value) {
+    if (value == null || !isSeveral(value.getClass())) {
+      return List.of(text(part, value));
+    }
+    requireSeveralAllowed(part);
+    Collection<?> elements =
+        value instanceof Collection<?> several ? several : CollectionUtils.arrayToList(value);
+    return elements.stream()
+        .map(element -> text(part, element))
+        .distinct()
+        .limit(LockNames.MOST + 1)
+        .toList();
+  }
+
+  private String text(Expression part, @Nullable Object value) {
     // An identity differs from one JVM to the next, so that each would take a lock of its own.
     if (value == null
         || ClassUtils.getMethod(value.getClass(), "toString").getDeclaringClass() == Object.class) {

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 
 /** Knows the locked calls under way, so that a closing context frees no lock under a method. */
@@ -22,7 +23,7 @@ final class RunningCalls implements SmartLifecycle {
   /** A future may never complete, since a closing executor drops the tasks in its queue. */
   private static final Duration FOR_FUTURES = Duration.ofMinutes(10);
 
-  private record Key(Thread thread, String name) {}
+  private record Key(@Nullable Thread thread, String name) {}
 
   private final Map<Key, LockedCall> onThreads = new ConcurrentHashMap<>();
   private final Set<LockedCall> running = new HashSet<>();
@@ -37,25 +38,38 @@ final class RunningCalls implements SmartLifecycle {
     return new LockUnavailableException("the application is shutting down", null);
   }
 
-  /** Enters this thread's call for the name, or a new one. The caller must leave it. */
-  LockedCall enter(String name) {
-    LockedCall call =
-        onThreads.computeIfAbsent(
-            new Key(Thread.currentThread(), name), key -> admit(new LockedCall(this, name)));
+  /** Returns the call of this thread that holds the name, if there is one. */
+  @Nullable LockedCall onThisThread(String name) {
+    return onThreads.get(new Key(Thread.currentThread(), name));
+  }
+
+  /** Enters a new call on this thread. The caller must leave it. */
+  LockedCall enter(LockRequest request) {
+    LockedCall call = new LockedCall(this, request, Thread.currentThread());
     call.enter();
+    admit(call);
+    request.names().forEach(name -> onThreads.put(new Key(Thread.currentThread(), name), call));
     return call;
   }
 
-  private synchronized LockedCall admit(LockedCall call) {
+  /** Begins the call of a subscription, which the caller must end as it would a future. */
+  LockedCall open(LockRequest request, Runnable stopper) {
+    LockedCall call = new LockedCall(this, request, null);
+    call.futureBegan();
+    call.stoppers.add(stopper);
+    admit(call);
+    return call;
+  }
+
+  private synchronized void admit(LockedCall call) {
     if (stopped) {
       throw closing();
     }
     running.add(call);
-    return call;
   }
 
   void left(LockedCall call) {
-    onThreads.remove(new Key(call.thread, call.name));
+    call.request.names().forEach(name -> onThreads.remove(new Key(call.thread, name), call));
   }
 
   synchronized void ended(LockedCall call) {

@@ -26,7 +26,7 @@ final class ScheduledJob {
 
   /** Fills the lock's name in anew, as each firing does. */
   String nameLock() {
-    String name = locked.name.fill(target);
+    String name = locked.name.fill(target).get(0);
     latestLock = name;
     return name;
   }
@@ -34,6 +34,6 @@ final class ScheduledJob {
   /** Returns the lock of the latest firing, or that which one would have now. */
   String latestLock() {
     String name = latestLock;
-    return name == null ? locked.name.fill(target) : name;
+    return name == null ? locked.name.fill(target).get(0) : name;
   }
 }

@@ -39,12 +39,16 @@ final class SelfCalls {
         });
   }
 
+  private static boolean covers(LockedMethod held, LockedMethod target) {
+    return held.name.texts.containsAll(target.name.texts) && held.mode.covers(target.mode);
+  }
+
   private void follow(
       MethodCode entry, MethodCode method, @Nullable LockedMethod held, Set<String> seen) {
     for (String key : method.callsOnThis()) {
       LockedMethod target = locked.get(key);
       MethodCode next = code.get(key);
-      if (target != null && (held == null || !held.name.text.equals(target.name.text))) {
+      if (target != null && (held == null || !covers(held, target))) {
         throw new BeanInitializationException(
             ("@Locked on %s: %s calls it on the same object, which takes no lock; call it through"
                     + " the injected bean, or move it to another")

@@ -13,7 +13,8 @@ import org.springframework.transaction.support.AbstractPlatformTransactionManage
 
 /**
  * Gives every transaction manager the {@link CommitListener}. Boot would give a listener bean only
- * to the manager that it makes itself.
+ * to the manager that it makes itself. Reactive transactions are left to {@link
+ * ReactiveTransactions}.
  */
 final class TransactionManagers implements BeanPostProcessor, SmartInitializingSingleton {
   /** Contexts may share a manager, which must check each commit once. */
@@ -30,7 +31,7 @@ final class TransactionManagers implements BeanPostProcessor, SmartInitializingS
     if (bean instanceof PlatformTransactionManager) {
       listenTo(bean);
     }
-    return bean;
+    return ReactiveShape.HAS_REACTOR ? ReactiveTransactions.guard(bean) : bean;
   }
 
   /** Finds those of a parent context, and those that were made before this post-processor. */
