@@ -179,6 +179,12 @@ final class TaskGrant {
     }
   }
 
+  /** Frees the lock at once, for a task that will not run. */
+  synchronized void giveBack() {
+    atLeastUntil = Duration.ZERO;
+    end();
+  }
+
   /**
    * Frees the lock once {@code lockAtLeastFor} is over. ShedLock expects no exception for a loss.
    */

@@ -37,6 +37,13 @@ final class CallersTransaction implements TransactionSynchronization {
         .toList();
   }
 
+  /** Returns the runs whose locks this thread's transaction keeps, if it has one. */
+  static List<MethodRun> keptRuns() {
+    return TransactionSynchronizationManager.isSynchronizationActive()
+        ? current().stream().map(lock -> lock.run).toList()
+        : List.of();
+  }
+
   static LockException explain(List<CallersTransaction> kept, LockLostException lost) {
     return MethodRun.explainAll(kept.stream().map(lock -> lock.run).toList(), lost);
   }

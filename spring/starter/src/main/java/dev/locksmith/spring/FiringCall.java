@@ -34,7 +34,7 @@ final class FiringCall {
 
   private volatile @Nullable String missed;
   private boolean counted;
-  private boolean stopping;
+  private final CompletableFuture<Boolean> stopping = new CompletableFuture<>();
 
   private CompletableFuture<?> asking = new CompletableFuture<>();
   private CompletableFuture<Optional<FiringAttempt>> answer =
@@ -77,7 +77,10 @@ final class FiringCall {
     }
     JobCall call =
         job.locked.job(tools.locks(), name, lock, owed.get()).reportingTo(this::hear).call();
-    for (Optional<FiringAttempt> next = ask(call, lock); next.isPresent(); next = ask(call, lock)) {
+    ShedLockRows rows = tools.locking().rowsFor(job.locked.mode);
+    FiringRow row =
+        rows == null ? null : new FiringRow(rows, task, firing, !name.equals(lock), stopping);
+    for (var next = ask(call, lock, row); next.isPresent(); next = ask(call, lock, row)) {
       FiringAttempt attempt = next.get();
       count("claimed");
       threads.execute(() -> attempt.runThrough(task.method()));
@@ -85,8 +88,12 @@ final class FiringCall {
         return;
       }
     }
-    count(call.result() == JobResult.MISSED ? "missed" : "elsewhere");
-    String line = missed;
+    LockException withoutRow = row == null ? null : row.failure();
+    if (withoutRow != null && !(withoutRow instanceof LockBusyException)) {
+      throw withoutRow;
+    }
+    count(withoutRow != null || call.result() == JobResult.MISSED ? "missed" : "elsewhere");
+    String line = withoutRow == null ? missed : withoutRow.getMessage();
     if (line != null && job.locked.throwsWhenMissed()) {
       throw new LockBusyException(line);
     }
@@ -108,19 +115,25 @@ final class FiringCall {
         : interval.inLightOf(history, firing);
   }
 
-  private Optional<FiringAttempt> ask(JobCall call, String lock) {
+  private Optional<FiringAttempt> ask(JobCall call, String lock, @Nullable FiringRow row) {
     long askedAt = System.nanoTime();
+    CompletableFuture<Optional<JobAttempt>> asked;
     CompletableFuture<Optional<FiringAttempt>> next;
     synchronized (this) {
-      if (stopping) {
+      if (stopping.isDone()) {
         throw new CancellationException();
       }
-      CompletableFuture<Optional<JobAttempt>> asked = call.nextAttemptAsync();
+      asked = call.nextAttemptAsync();
       asking = asked;
-      next = asked.thenApply(granted -> granted.map(lease -> attempt(lease, lock, askedAt)));
+      CompletableFuture<Optional<JobAttempt>> whole =
+          row == null
+              ? asked
+              : asked.thenApplyAsync(granted -> granted.flatMap(row::join), SideThreads.POOL);
+      next = whole.thenApply(granted -> granted.map(lease -> attempt(lease, lock, askedAt)));
       answer = next;
     }
-    return next.join();
+    // An attempt that got no row has been closed, and the call decides whether another follows.
+    return next.join().isPresent() || asked.join().isEmpty() ? next.join() : ask(call, lock, row);
   }
 
   private FiringAttempt attempt(JobAttempt lease, String lock, long askedAt) {
@@ -130,7 +143,7 @@ final class FiringCall {
 
   /** Ends the wait. It completes when no attempt is left that has been granted but not begun. */
   synchronized CompletableFuture<?> windDown() {
-    stopping = true;
+    stopping.complete(true);
     asking.cancel(false);
     return answer
         .exceptionally(cancelled -> Optional.empty())

@@ -15,8 +15,8 @@ import java.util.Optional;
  */
 final class IntervalTimetable implements Timetable {
   final Duration length;
+  final boolean isDelay;
   private final String task;
-  private final boolean isDelay;
   private long previous = Long.MIN_VALUE;
 
   IntervalTimetable(String task, Duration length, boolean isDelay) {

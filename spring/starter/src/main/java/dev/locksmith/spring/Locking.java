@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.LockUnavailableException;
@@ -18,6 +19,8 @@ import java.util.concurrent.ExecutionException;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.util.ClassUtils;
 
 /** Runs calls under their locks. */
@@ -30,11 +33,22 @@ final class Locking {
   final RunningCalls calls;
   final Meters meters;
   private final Locks locks;
+  private volatile @Nullable ShedLockRows rows;
 
   Locking(Locks locks, RunningCalls calls, Meters meters) {
     this.locks = locks;
     this.calls = calls;
     this.meters = meters;
+  }
+
+  @Autowired
+  void alsoTake(ObjectProvider<ShedLockRows> shedLock) {
+    rows = shedLock.getIfAvailable();
+  }
+
+  /** ShedLock has only exclusive locks, so the other modes have nothing to exclude there. */
+  @Nullable ShedLockRows rowsFor(LockMode mode) {
+    return mode.isExclusive() ? rows : null;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The locked method returns it.
@@ -160,7 +174,11 @@ final class Locking {
     String outcome = "unavailable";
     Lease lease;
     try {
-      lease = locked.acquire(request.lockIn(locks)).orElse(null);
+      Optional<Lease> granted =
+          rowsFor(request.mode()) == null
+              ? locked.acquire(request.lockIn(locks))
+              : await(ask(locked, request));
+      lease = granted.orElse(null);
       outcome = lease == null ? "busy" : "acquired";
     } catch (InterruptedException e) {
       outcome = "interrupted";
@@ -177,16 +195,21 @@ final class Locking {
   /** Asks the store. Cancelling the result leaves nothing held. */
   CompletableFuture<Optional<Lease>> acquireAsync(LockedMethod locked, LockRequest request) {
     long askedAt = System.nanoTime();
-    CompletableFuture<Optional<Lease>> asking =
-        locked
-            .withHolds(request.lockIn(locks))
-            .tryAcquireAsync(Duration.ofNanos(locked.longestWaitNanos()));
+    CompletableFuture<Optional<Lease>> asking = ask(locked, request);
     var unused =
         asking.whenComplete(
             (lease, failure) ->
                 meters.asked(
                     locked.name.text, outcome(lease, failure), System.nanoTime() - askedAt));
     return asking;
+  }
+
+  private CompletableFuture<Optional<Lease>> ask(LockedMethod locked, LockRequest request) {
+    DistributedLock lock = locked.withHolds(request.lockIn(locks));
+    ShedLockRows also = rowsFor(request.mode());
+    return also == null
+        ? lock.tryAcquireAsync(Duration.ofNanos(locked.longestWaitNanos()))
+        : new RowWait(also, locked, request.names(), lock).start();
   }
 
   private static String outcome(Optional<Lease> lease, @Nullable Throwable failure) {

@@ -1,6 +1,5 @@
 package dev.locksmith.spring;
 
-import org.reactivestreams.Subscriber;
 import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.spring.CurrentLease.Binding;
@@ -16,6 +15,7 @@ import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscriber;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.core.ReactiveAdapter;
@@ -68,7 +68,9 @@ final class ReactiveCall {
 
   /** Returns what the method's caller gets, which does nothing until it is subscribed to. */
   static Object of(Locking locking, LockedMethod locked, ProxyMethodInvocation invocation) {
-    List<Frame> callers = CurrentLease.frames();
+    List<MethodRun> kept = Locking.HAS_TRANSACTIONS ? CallersTransaction.keptRuns() : List.of();
+    List<Frame> callers =
+        CurrentLease.joined(kept.stream().map(Frame::of).toList(), CurrentLease.frames());
     Flux<Object> result;
     try {
       // The name may depend on the calling thread, as on its tenant.

@@ -1,8 +1,6 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.LockException;
-import org.apache.commons.logging.LogFactory;
-import org.springframework.core.Ordered;
 import dev.locksmith.LockLostException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionContextManager;
@@ -22,7 +22,8 @@ import reactor.core.publisher.Mono;
  * Keeps the locks round a reactive transaction, and those of the methods called in it, until it has
  * ended. It lets the transaction commit only while they are held.
  */
-final class ReactiveCommit implements TransactionSynchronization, Ordered, ReactiveEntry.Transaction {
+final class ReactiveCommit
+    implements TransactionSynchronization, Ordered, ReactiveEntry.Transaction {
   /** What a transaction shares with those that suspend it, so that they too can borrow. */
   private record Shared(SiblingTurns turns, List<MethodRun> callers) {}
 

@@ -71,7 +71,7 @@ class LockModesTest extends ContextTest {
     Callable<Integer> body =
         () -> {
           inside.incrementAndGet();
-          Thread.yield();
+          Thread.sleep(1);
           return inside.getAndDecrement();
         };
     List<Callable<Integer>> transfers =

@@ -41,7 +41,7 @@ class OptionalLibrariesTest {
             .getEnvironment()
             .getPropertySources()
             .addFirst(new MapPropertySource("test", Map.of("locksmith.backend", "memory:")));
-        context.register(bean, LocksmithAutoConfiguration.class);
+        context.register(bean, LocksmithAutoConfiguration.class, ShedLockAutoConfiguration.class);
         context.refresh();
         Object result = ((Callable<?>) context.getBean(Callable.class)).call();
         return result instanceof String ? result : ((Mono<?>) result).block();

@@ -16,12 +16,15 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.TransactionStatus;
 import reactor.core.Disposable;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
@@ -174,9 +177,9 @@ class ReactiveTest extends ContextTest {
       waiting.dispose();
       awaitWaiters(0);
     }
-    for (int spins = 0; spins < 200; spins++) {
+    for (long micros = 0; micros < 1_000; micros += 10) {
       Disposable racing = orders.one(Mono::never).subscribe();
-      IntStream.range(0, spins).forEach(spin -> Thread.yield());
+      LockSupport.parkNanos(micros * 1_000);
       racing.dispose();
     }
     assertThat(orders.many(Flux.just(1).concatWith(Flux.never())).blockFirst()).isOne();
@@ -234,6 +237,19 @@ class ReactiveTest extends ContextTest {
     assertThat(orders.blocking(() -> orders.skipping().block())).isEqualTo("ran");
     assertThatThrownBy(orders.reading(orders.skipping())::block)
         .hasMessageContaining("held here as a shared lock");
+    assertThat(isTaken()).isFalse();
+  }
+
+  @Test
+  void aLockThatTheThreadsTransactionKeepsIsSharedToo() throws Exception {
+    Orders orders = bean(Orders.class);
+    var manager = new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:"));
+    TransactionStatus transaction = manager.getTransaction(null);
+    try {
+      assertThat(orders.blocking(() -> "ran")).isEqualTo(orders.skipping().block());
+    } finally {
+      manager.commit(transaction);
+    }
     assertThat(isTaken()).isFalse();
   }
 
