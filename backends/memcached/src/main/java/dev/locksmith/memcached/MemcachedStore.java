@@ -95,7 +95,9 @@ final class MemcachedStore implements BlockingStore {
       return Attempt.undecided("another client has begun to take the lock in " + cache, TOKEN_POLL);
     }
     if (!grant.isRenewableBy(claim.id(), reading.now())) {
-      return Attempt.busy();
+      return grant.id().equals(claim.id())
+          ? Attempt.undecided("an earlier try's key has yet to expire in " + cache, TOKEN_POLL)
+          : Attempt.busy();
     }
     long token = grant.token() != 0 ? grant.token() : drawToken(reading.now());
     write(reading, grant.withToken(token).leasedUntil(leaseEnd(reading.now())));
@@ -138,9 +140,11 @@ final class MemcachedStore implements BlockingStore {
   public boolean release(Claim claim) throws StoreException {
     Reading reading = read(key(claim.name()));
     MemcachedGrant grant = reading.grant();
+    // A write that landed late keeps the key for longer than its lease, so that is freed too.
     return grant != null
-        && grant.isLeasedTo(claim.id(), reading.now())
-        && write(reading, grant.leasedUntil(0));
+        && grant.isLeasedTo(claim.id(), 0)
+        && write(reading, grant.leasedUntil(0))
+        && grant.isLeasedTo(claim.id(), reading.now());
   }
 
   @Override

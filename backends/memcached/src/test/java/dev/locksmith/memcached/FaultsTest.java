@@ -69,6 +69,24 @@ class FaultsTest {
     }
   }
 
+  /** A write that a stalled server takes late keeps its key for longer than the lease in it. */
+  @Test
+  void aKeyThatOutlivesItsLeaseIsNotBusyForItsClaimAndCanBeReleased() throws Exception {
+    try (Locks locks = Locks.connect(uri(crowded));
+        BlockingStore store = steps(crowded)) {
+      take(locks, "after the quarantine").close();
+      Claim claim = new PlainClaim("late");
+      String lapsed = new MemcachedGrant(claim.id(), 7, 1, 2, 0, false, "late", "test").encode();
+      Admin.send(
+          crowded,
+          "set %s 0 600 %d\r\n".formatted(MemcachedStore.key("late"), lapsed.length()) + lapsed);
+
+      assertThat(store.acquire(claim, false)).isInstanceOf(Attempt.Undecided.class);
+      assertThat(store.release(claim)).isFalse();
+      assertThat(store.grantsOf("late")).isEmpty();
+    }
+  }
+
   /** Memory is kept in classes by size, so this takes what is left of each that a lock can use. */
   private static void fill(StoreServer server) throws IOException {
     StringBuilder commands = new StringBuilder();
