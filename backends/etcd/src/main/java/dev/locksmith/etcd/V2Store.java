@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class V2Store implements BlockingStore {
   private static final Attempt CHANGED =
       Attempt.undecided("the lock's key keeps changing", Duration.ofMillis(2));
+  private static final Attempt BEGUN =
+      Attempt.undecided("another client has begun to take the lock", Duration.ofMillis(50));
   private static final Attempt JUMPED =
       Attempt.undecided("etcd's clock has just jumped ahead", Duration.ofMillis(500));
 
@@ -80,7 +82,8 @@ final class V2Store implements BlockingStore {
     }
     if (!lock.isOf(claim) || lock.grant.state() != State.HELD) {
       longestTtl.accumulateAndGet(lock.grant.ttl(), Math::max);
-      return Attempt.busyFor(ttl);
+      // A key without a token may come from a request that its caller has long given up on.
+      return lock.grant.tokenBase() == 0 ? BEGUN : Attempt.busyFor(ttl);
     }
     if (lock.grant.tokenBase() == 0) {
       return complete(lock);

@@ -11,7 +11,9 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.http.JsonTrees;
 import dev.locksmith.http.Layout;
+import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testservers.StoreServer;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
@@ -49,6 +51,16 @@ class EtcdStorageTest {
         api == 2 ? "set" : "put",
         layout.lock(name) + (api == 2 ? "" : "/holder"),
         value);
+  }
+
+  /** A request that its caller gave up on can land later, and make such a key. */
+  @Test
+  void onV2AKeyThatHasNoTokenYetMakesNobodyBusy() throws Exception {
+    String withoutToken = RELEASED_FORMAT.replace("\"tokenBase\":1000", "\"tokenBase\":0");
+    putHolder(2, new Layout("/late/"), "job", withoutToken);
+    try (BlockingStore store = Steps.open(uri(2) + "?namespace=late")) {
+      assertThat(store.acquire(new PlainClaim("job"), false)).isInstanceOf(Attempt.Undecided.class);
+    }
   }
 
   @ParameterizedTest
