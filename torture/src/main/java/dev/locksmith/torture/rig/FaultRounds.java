@@ -28,7 +28,7 @@ final class FaultRounds {
       List<Runnable> repairs = strikeRound(left);
       left -= repairs.size();
       // About half of all rounds outlast a lease.
-      Thread.sleep(rig.random.nextLong(rig.subject.ttl.toMillis() * 3 / 2));
+      Thread.sleep(rig.random.nextLong(rig.subject.ttl.toMillis() * 2));
       rig.links.heal();
       repairs.forEach(Runnable::run);
       rig.awaitRecovery();

@@ -4,6 +4,7 @@ import dev.locksmith.testservers.StoreServer;
 import dev.locksmith.torture.history.Event;
 import dev.locksmith.torture.history.Event.Kind;
 import dev.locksmith.torture.workload.LockTurns;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,10 +25,8 @@ final class LeaderKills {
   }
 
   static Subject subject(Links links) {
-    Subject subject =
-        new Subject("three members", new LocksmithEnsemble(links))
-            .paced(10, 150)
-            .restartingLeases();
+    Subject subject = new Subject("three members", new LocksmithEnsemble(links)).restartingLeases();
+    subject.ttl = Duration.ofSeconds(10);
     subject.clientsPerProcess = 4;
     return subject;
   }

@@ -17,6 +17,7 @@ final class Subject {
   int clientsPerProcess = 1;
   boolean forgets;
 
+  private Duration period = ttl;
   private Duration pause = Duration.ofMillis(300);
   private int stretch = 1;
   private Duration lateBy = Duration.ZERO;
@@ -42,6 +43,7 @@ final class Subject {
 
   Subject paced(int ttlSeconds, int pauseMillis) {
     ttl = Duration.ofSeconds(ttlSeconds);
+    period = ttl;
     pause = Duration.ofMillis(pauseMillis);
     return this;
   }
@@ -76,6 +78,7 @@ final class Subject {
   }
 
   WorkOrder workOrder() {
-    return new WorkOrder(ensemble.uri(), ttl, clientsPerProcess, pause, keepsRecords, forgets);
+    return new WorkOrder(
+        ensemble.uri(), ttl, period, clientsPerProcess, pause, keepsRecords, forgets);
   }
 }

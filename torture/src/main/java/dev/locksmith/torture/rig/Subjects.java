@@ -133,7 +133,6 @@ final class Subjects {
               // So that the standby lacks what the primary has written last.
               links.cut(Links.PEERS, primary.address());
               LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
-              links.hangUp(Links.PEERS);
               postgres.failOver();
               return postgres::cloneStandby;
             });

@@ -79,7 +79,9 @@ public record TortureRun(boolean passed, String report) {
       ScratchFiles.delete(folder);
       return new TortureRun(true, summary);
     }
-    rig.servers()
+    // A server that did not start is closed already, and its log is in the report.
+    rig.servers().stream()
+        .filter(server -> Files.exists(server.dir()))
         .forEach(
             server -> ScratchFiles.write(folder.resolve(server.port() + ".log"), server.log()));
     return new TortureRun(

@@ -73,9 +73,9 @@ public final class LockTurns {
   /** Tries once for a lease or a timed hold that is long enough to span a fault, or evicts one. */
   void takeSlowly() throws InterruptedException {
     Mode mode = random.nextInt(4) == 0 ? readers : Mode.EXCLUSIVE;
-    Duration lease = upTo(order.ttl().multipliedBy(random.nextInt(4) == 0 ? 3 : 1));
+    Duration lease = upTo(order.period().multipliedBy(random.nextInt(4) == 0 ? 3 : 1));
     Duration hold =
-        order.forgets() && random.nextBoolean() ? LONG_HOLD : upTo(order.ttl().multipliedBy(2));
+        order.forgets() && random.nextBoolean() ? LONG_HOLD : upTo(order.period().multipliedBy(2));
     switch (random.nextInt(10)) {
       case 0 -> evict(passing(EVICTABLE, 1));
       case 1 -> take(mode, List.of(passing(EVICTABLE, 1)), hold, Duration.ZERO, lease);
@@ -93,6 +93,16 @@ public final class LockTurns {
     }
   }
 
+  /** Waits for a lock that is always taken, so that a holder who is struck has a rival at hand. */
+  void takeChair() throws InterruptedException {
+    take(
+        Mode.EXCLUSIVE,
+        List.of("chair"),
+        Duration.ZERO,
+        order.period().multipliedBy(5),
+        upTo(order.period().multipliedBy(2)));
+  }
+
   /** Tries a name that no other call uses, and that is therefore never busy. */
   void takeOwn() throws InterruptedException {
     take(
@@ -108,7 +118,7 @@ public final class LockTurns {
    * every "busy" on its name for some time, so a name that was used for ever would prove little.
    */
   private String passing(String stem, int count) {
-    long spell = System.nanoTime() / order.ttl().multipliedBy(10).toNanos();
+    long spell = System.nanoTime() / order.period().multipliedBy(10).toNanos();
     return stem + random.nextInt(count) + "-" + spell;
   }
 

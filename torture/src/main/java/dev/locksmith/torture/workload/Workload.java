@@ -50,7 +50,7 @@ public final class Workload {
     this.order = order;
     this.random = random;
     firstClient = connect(client(0), order);
-    jobs = new JobTurns(firstClient, client(0), order.ttl(), random);
+    jobs = new JobTurns(firstClient, client(0), order.period(), random);
   }
 
   /** Any surprise ends the process, which the rig reports. */
@@ -101,6 +101,9 @@ public final class Workload {
       repeat(pause, turns::takeQuickly);
       repeat(pause, turns::takeSlowly);
       repeat(pause, turns::takeOwn);
+      if (i == 0) {
+        repeat(pause, turns::takeChair);
+      }
     }
     repeat(Duration.ofMillis(1), () -> jobs.fire(0));
     if (order.keepsRecords()) {
