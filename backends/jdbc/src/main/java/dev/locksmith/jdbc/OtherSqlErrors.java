@@ -13,9 +13,14 @@ final class OtherSqlErrors {
   private static final Set<String> H2_REFUSALS =
       Set.of("90011", "90040", "90046", "90079", "90096", "90097", "90113", "90146", "90149");
 
-  /** SQL Server's for missing rights, a missing schema or database, and a failed login. */
+  /**
+   * SQL Server's for a missing column, rights or schema, and for a failed login. A database that
+   * cannot be opened (4060) is not among them: Microsoft lists that error as transient.
+   */
   private static final Set<Integer> SQL_SERVER_REFUSALS =
-      Set.of(229, 230, 262, 2760, 4060, 18456, 18486, 18487, 18488);
+      Set.of(207, 229, 230, 262, 2760, 18452, 18456, 18470, 18486, 18487, 18488);
+
+  private static final int SQL_SERVER_DEADLOCK = 1205;
 
   /** Oracle's for wrong credentials, no right to log in, and a locked or expired account. */
   private static final Pattern CODED_REFUSAL =
@@ -36,6 +41,10 @@ final class OtherSqlErrors {
         || startsWith(CODED_REFUSAL, e);
   }
 
+  static boolean isDeadlock(SQLException e) {
+    return isFromSqlServer(e) && e.getErrorCode() == SQL_SERVER_DEADLOCK;
+  }
+
   static boolean isMissingTable(SQLException e) {
     return SqlErrors.state(e).matches("42S0[34]")
         || (isFromSqlServer(e) && e.getErrorCode() == 208)
@@ -48,7 +57,11 @@ final class OtherSqlErrors {
         || startsWith(CODED_DUPLICATE, e);
   }
 
-  private static boolean isFromSqlServer(SQLException e) {
+  static boolean isFromOracle(SQLException e) {
+    return String.valueOf(e.getMessage()).startsWith("ORA-");
+  }
+
+  static boolean isFromSqlServer(SQLException e) {
     return e.getClass().getName().startsWith("com.microsoft.sqlserver.");
   }
 

@@ -49,12 +49,14 @@ final class SqlErrors {
 
   /** Says whether the statement lost a race, and so changed nothing. */
   static boolean isConflict(SQLException e) {
-    return CONFLICT_STATES.contains(state(e)) || CONFLICT_NUMBERS.contains(e.getErrorCode());
+    return CONFLICT_STATES.contains(state(e))
+        || CONFLICT_NUMBERS.contains(mysqlNumber(e))
+        || OtherSqlErrors.isDeadlock(e);
   }
 
   /** Says whether the server takes no writes, as a replica does. */
   static boolean isReadOnly(SQLException e) {
-    return state(e).equals(READ_ONLY) || READ_ONLY_NUMBERS.contains(e.getErrorCode());
+    return state(e).equals(READ_ONLY) || READ_ONLY_NUMBERS.contains(mysqlNumber(e));
   }
 
   /** Tells a failure to reach the database from a pool's own timeout, which has no such cause. */
@@ -75,16 +77,29 @@ final class SqlErrors {
   static boolean mayBeMissingTable(SQLException e) {
     return state(e).equals("42P01")
         || state(e).equals("42S02")
-        || e.getErrorCode() == 1142
+        || mysqlNumber(e) == 1142
         || OtherSqlErrors.isMissingTable(e);
   }
 
   static boolean isRefusal(SQLException e) {
-    return (REFUSAL_CLASSES.stream().anyMatch(state(e)::startsWith)
-            && !OVERLOAD_NUMBERS.contains(e.getErrorCode()))
-        || REFUSAL_NUMBERS.contains(e.getErrorCode())
+    return hasRefusalClass(e)
+        || REFUSAL_NUMBERS.contains(mysqlNumber(e))
         || OtherSqlErrors.isRefusal(e)
         || REFUSAL_TEXT.matcher(describe(e)).find();
+  }
+
+  /** With {@code xopenStates=true}, SQL Server's driver gives nearly every error the class 42. */
+  private static boolean hasRefusalClass(SQLException e) {
+    return REFUSAL_CLASSES.stream().anyMatch(state(e)::startsWith)
+        && !OVERLOAD_NUMBERS.contains(mysqlNumber(e))
+        && !OtherSqlErrors.isFromSqlServer(e);
+  }
+
+  /** SQL Server and Oracle use MySQL's numbers for other things. */
+  private static int mysqlNumber(SQLException e) {
+    return OtherSqlErrors.isFromSqlServer(e) || OtherSqlErrors.isFromOracle(e)
+        ? 0
+        : e.getErrorCode();
   }
 
   static StoreException translate(StoreFailures failures, SQLException e) {
