@@ -18,10 +18,12 @@ import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
+import org.postgresql.PGConnection;
 
 /** Turns a URI of libpq, JDBC or a framework into the driver's settings. */
 final class PostgresConnector implements Connector {
   private static final int DEFAULT_PORT = 5432;
+  private static final int USES_UNTIL_PREPARED = 2;
 
   /** Leaves a step the time to try further hosts after a silent one. */
   private static final Duration TIMEOUT_AMONG_HOSTS = Duration.ofSeconds(2);
@@ -78,7 +80,7 @@ final class PostgresConnector implements Connector {
     properties.setProperty("connectTimeout", timeout);
     properties.setProperty("socketTimeout", timeout);
     properties.setProperty("cancelSignalTimeout", "1");
-    // Named statements do not survive a transaction pooler.
+    // Named statements do not survive a transaction pooler, so they wait for keepPlansIfDirect.
     properties.setProperty("prepareThreshold", "0");
     properties.setProperty("targetServerType", addresses.size() > 1 ? "primary" : "any");
     PostgresTls.configure(options, properties);
@@ -86,6 +88,36 @@ final class PostgresConnector implements Connector {
 
   @Override
   public Connection connect() throws SQLException {
+    Connection connection = dial();
+    try {
+      keepPlansIfDirect(connection);
+      return connection;
+    } catch (SQLException e) {
+      Sql.closeQuietly(connection);
+      throw e;
+    }
+  }
+
+  /** Says whether one of our connections may get another session for each transaction. */
+  static boolean isBehindPooler(Connection connection) throws SQLException {
+    return connection.unwrap(PGConnection.class).getPrepareThreshold() == 0;
+  }
+
+  /**
+   * A pooler makes up the process id that it announces. Without one the session is ours, and keeps
+   * its plans. They must use the index even while the table is small, since it may not stay so.
+   */
+  private static void keepPlansIfDirect(Connection connection) throws SQLException {
+    PGConnection postgres = connection.unwrap(PGConnection.class);
+    String sql =
+        "SELECT set_config('enable_seqscan', 'off', false) WHERE pg_backend_pid() = ?"
+            + " AND version() LIKE 'PostgreSQL%'";
+    if (!Sql.query(connection, sql, row -> true, postgres.getBackendPID()).isEmpty()) {
+      postgres.setPrepareThreshold(USES_UNTIL_PREPARED);
+    }
+  }
+
+  private Connection dial() throws SQLException {
     if (socket != null) {
       return UnixSocketFactory.connect(new Driver(), url(addresses.get(0)), properties, socket);
     }

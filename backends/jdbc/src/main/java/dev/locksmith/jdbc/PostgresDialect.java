@@ -19,11 +19,12 @@ final class PostgresDialect implements Dialect {
   static final String CHANNEL = "locksmith";
 
   /**
-   * Makes this one commit wait for the disks of the server and its synchronous standbys, and warn
-   * us if it stops waiting, whatever the role, the database or the session has set.
+   * After RETURNING, makes this one commit wait for the disks of the server and its synchronous
+   * standbys, and warn us if it stops waiting, whatever the role, the database or the session has
+   * set.
    */
-  private static final String DURABLY =
-      " RETURNING set_config('client_min_messages', 'warning', true),"
+  static final String DURABLY =
+      "set_config('client_min_messages', 'warning', true),"
           + " CASE WHEN current_setting('synchronous_commit') <> 'remote_apply'"
           + " THEN set_config('synchronous_commit', 'on', true) END";
 
@@ -50,7 +51,8 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String now() {
-    return "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
+    // This is cheaper than extract, which works in decimals, and still has every microsecond.
+    return "(date_part('epoch', clock_timestamp()) * 1000000)::bigint";
   }
 
   @Override
@@ -106,8 +108,17 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public boolean update(Connection connection, String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql + DURABLY)) {
-      boolean changed = !Sql.rows(Sql.bind(statement, values), row -> true).isEmpty();
+    return !write(connection, sql + " RETURNING " + DURABLY, row -> true, values).isEmpty();
+  }
+
+  /**
+   * Runs a statement that returns the rows that it changed, and fails if its commit is in doubt.
+   */
+  static <T> List<T> write(
+      Connection connection, String sql, Sql.Reader<T> reader, Object... values)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      List<T> changed = Sql.rows(Sql.bind(statement, values), reader);
       // A commit that is cancelled while it awaits a standby succeeds, with only a warning.
       for (SQLWarning w = statement.getWarnings(); w != null; w = w.getNextWarning()) {
         if ("01000".equals(w.getSQLState()) || "57P01".equals(w.getSQLState())) {

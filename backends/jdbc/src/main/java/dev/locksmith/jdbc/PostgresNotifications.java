@@ -18,7 +18,8 @@ record PostgresNotifications(Connector connector) implements ReleaseListener.Fee
   @Override
   public void listen(ReleaseListener listener) {
     try (Connection connection = connector.connect()) {
-      if (isBehindPooler(connection)) {
+      if (PostgresConnector.isBehindPooler(connection)) {
+        // LISTEN would stay behind in its session, and send our notifications to the next borrower.
         listener.close();
         return;
       }
@@ -52,15 +53,5 @@ record PostgresNotifications(Connector connector) implements ReleaseListener.Fee
   /** Fails on a standby, and changes nothing when repeated. */
   private static void subscribe(Connection connection) throws SQLException {
     Sql.update(connection, "LISTEN " + PostgresDialect.CHANNEL);
-  }
-
-  /**
-   * A pooler makes up the process id that it announces. LISTEN would stay behind on one of its
-   * server connections, and send our notifications to whoever borrows that next.
-   */
-  private static boolean isBehindPooler(Connection connection) throws SQLException {
-    int announced = connection.unwrap(PGConnection.class).getBackendPID();
-    return Sql.query(connection, "SELECT pg_backend_pid()", row -> row.getInt(1)).get(0)
-        != announced;
   }
 }

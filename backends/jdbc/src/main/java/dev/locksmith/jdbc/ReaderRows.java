@@ -39,13 +39,13 @@ final class ReaderRows {
         """
         WITH turn AS (
           INSERT INTO {table} AS own (%1$s)
-          SELECT ?, %2$d, '%3$s', '', {now}, 0, 0, 0, FALSE WHERE {now} < ?
+          SELECT ?, %2$s, '%3$s', '', {now}, 0, 0, 0, FALSE WHERE {now} < ?
           ON CONFLICT (name) DO UPDATE SET claim = excluded.claim, owner = excluded.owner,
             token = GREATEST(own.token + 1, excluded.token), lease_ends_at = 0, hold_ends_at = 0
-          WHERE own.format = %2$d AND own.lease_ends_at <= {now} AND own.hold_ends_at <= {now}
+          WHERE own.format = %2$s AND own.lease_ends_at <= {now} AND own.hold_ends_at <= {now}
           RETURNING token)
         INSERT INTO {table} (%1$s)
-        SELECT ?, %2$d, ?, ?, token, {now}, {now} + ?, 0, FALSE FROM turn WHERE {now} < ?"""
+        SELECT ?, %2$s, ?, ?, token, {now}, {now} + ?, 0, FALSE FROM turn WHERE {now} < ?"""
             .formatted(LockRow.COLUMNS, SqlLockTable.FORMAT, LockRow.READERS);
     return dialect.insert(
         connection,

@@ -27,7 +27,7 @@ final class SqlLockTable {
   record Snapshot(@Nullable LockRow row, long now, boolean forgetful) {
     /** Returns the time after which it is too late to grant the lock on this snapshot. */
     long latestWrite() {
-      return now + micros(StoreSettings.STEP_TIMEOUT);
+      return latestWriteAfter(now);
     }
   }
 
@@ -37,16 +37,28 @@ final class SqlLockTable {
   static final String FREE = "lease_ends_at <= {now} AND hold_ends_at <= {now}";
   private static final String LEASED = "name = ? AND claim = ? AND lease_ends_at > {now}";
   private static final String IDLE =
-      "format = %d AND %s AND token < {now} - %d".formatted(FORMAT, FREE, micros(KEEP_IDLE_ROWS));
+      "format = %s AND %s AND token < {now} - %s".formatted(FORMAT, FREE, micros(KEEP_IDLE_ROWS));
 
   private final Dialect dialect;
   private final StoreSettings settings;
   private final ServerClock clock;
+  private final Regrant regrant = new Regrant();
+  private final String readSql;
 
   SqlLockTable(Dialect dialect, StoreSettings settings, ServerClock clock) {
     this.dialect = dialect;
     this.settings = settings;
     this.clock = clock;
+    // The second branch answers when there is no row. An outer join would do too, but costs MySQL
+    // a temporary table.
+    String read =
+        "SELECT %1$s, %3$s FROM {table} WHERE name = ? UNION ALL SELECT %2$s, %3$s"
+            .formatted(
+                LockRow.COLUMNS,
+                LockRow.COLUMNS.replaceAll("\\w+", "NULL"),
+                "{now} AS server_time, %s AS is_replica, %s AS is_forgetful"
+                    .formatted(dialect.readOnly(), dialect.forgetful()));
+    readSql = dialect.expand(read);
   }
 
   /** Names and owners are bytes, which no collation folds and no encoding refuses. */
@@ -69,21 +81,11 @@ final class SqlLockTable {
   }
 
   Snapshot read(Connection connection, byte[] key) throws SQLException, StoreException {
-    // The second branch answers when there is no row. An outer join would do too, but costs MySQL
-    // a temporary table.
-    String sql =
-        "SELECT %1$s, %3$s FROM {table} WHERE name = ? UNION ALL SELECT %2$s, %3$s"
-            .formatted(
-                LockRow.COLUMNS,
-                LockRow.COLUMNS.replaceAll("\\w+", "NULL"),
-                "{now} AS server_time, %s AS is_replica, %s AS is_forgetful"
-                    .formatted(dialect.readOnly(), dialect.forgetful()));
     long sent = System.nanoTime();
-    List<Snapshot> answers =
-        Sql.query(connection, dialect.expand(sql), SqlLockTable::snapshot, key);
+    List<Snapshot> answers = Sql.query(connection, readSql, SqlLockTable::snapshot, (Object) key);
     Snapshot snapshot =
         answers.stream().filter(answer -> answer.row() != null).findAny().orElse(answers.get(0));
-    clock.observe(snapshot.now(), sent);
+    observeClock(snapshot.now(), sent);
     if (snapshot.row() != null) {
       requireKnownFormat(snapshot.row());
     }
@@ -98,12 +100,27 @@ final class SqlLockTable {
         row.getBoolean("is_forgetful"));
   }
 
+  /** Notes the time in the answer to a statement that was sent at that {@code nanoTime}. */
+  void observeClock(long serverTime, long sentNanos) {
+    clock.observe(serverTime, sentNanos);
+    regrant.observe(serverTime, sentNanos);
+  }
+
+  /** See {@link ServerClock#steadyTime}. */
+  long steadyTime() {
+    return clock.steadyTime();
+  }
+
+  Regrant regrant() {
+    return regrant;
+  }
+
   /** Returns the first taken rows, in order, from one key up to another. */
   List<LockRow> taken(Connection connection, byte[] from, byte[] before, int most)
       throws SQLException, StoreException {
     String sql =
         ("SELECT %s, {now} AS server_time FROM {table} WHERE name >= ? AND name < ? AND NOT (%s)"
-                + " ORDER BY name LIMIT %d")
+                + " ORDER BY name LIMIT %s")
             .formatted(LockRow.COLUMNS, FREE, most);
     List<LockRow> rows = Sql.query(connection, dialect.expand(sql), LockRow::read, from, before);
     for (LockRow row : rows) {
@@ -217,6 +234,13 @@ final class SqlLockTable {
 
   private boolean update(Connection connection, String sql, Object... values) throws SQLException {
     return dialect.update(connection, dialect.expand(sql), values);
+  }
+
+  /**
+   * Returns the time after which it is too late for a grant that rests on an answer of that time.
+   */
+  static long latestWriteAfter(long serverTime) {
+    return serverTime + micros(StoreSettings.STEP_TIMEOUT);
   }
 
   static byte[] bytes(String text) {

@@ -9,6 +9,7 @@ import dev.locksmith.spi.Page;
 import dev.locksmith.spi.Records;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
+import dev.locksmith.support.DirectSteps;
 import dev.locksmith.support.ReleaseListener;
 import dev.locksmith.support.ServerClock;
 import dev.locksmith.support.StoreFailures;
@@ -17,34 +18,22 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The storage steps on a SQL database. */
-final class SqlStore implements BlockingStore {
-  /** The next try reads who won, so "busy" is never inferred from a failed write. */
-  private static final Attempt LOST_A_RACE =
-      Attempt.undecided("rivals keep changing the lock's row", Duration.ofMillis(4));
-
-  /** The holder of a lease that was cut short goes by its own clock, and may still be at work. */
-  private static final Attempt CUT_SHORT =
-      Attempt.undecided(
-          "the database's clock has stepped forward over the last holder's lease",
-          Duration.ofMillis(250));
-
-  private final StoreFailures failures;
-  private final Connections connections;
+final class SqlStore implements BlockingStore, DirectSteps {
+  private final SqlSteps steps;
   private final Dialect dialect;
   private final ReleaseListener releases;
-  private final StoreSettings settings;
-  private final ServerClock clock;
   private final Restarts restarts;
-  private final TableCreation creation;
   private final SqlLockTable table;
   private final ReaderRows readers;
   private final SqlListings listings;
   private final SqlPruner pruner;
+  private final Shortcuts shortcuts;
+  private final SqlAttempts attempts;
   private final Records records;
 
   private SqlStore(
@@ -52,20 +41,28 @@ final class SqlStore implements BlockingStore {
       Connections connections,
       TableName name,
       ReleaseListener releases,
-      Restarts restarts,
-      ServerClock clock) {
-    this.failures = failures;
-    this.connections = connections;
+      StoreSettings asked,
+      Connection first)
+      throws SQLException, StoreException {
     this.releases = releases;
-    this.restarts = restarts;
-    this.clock = clock;
-    dialect = restarts.dialect();
-    settings = restarts.settings();
-    creation = TableCreation.ofLocks(failures.store(), dialect);
+    dialect = Dialect.of(first, name);
+    TableCreation creation = TableCreation.ofLocks(failures.store(), dialect);
+    ServerClock clock = new ServerClock();
+    boolean forgetful =
+        creation.withTable(first, new SqlLockTable(dialect, asked, clock)::readServer).forgetful()
+            || dialect.hasForgetfulTable(first);
+    StoreSettings settings = forgetful ? asked.forForgetfulStore() : asked;
+    restarts = new Restarts(dialect, settings, forgetful);
+    steps = new SqlSteps(failures, connections, creation);
     table = new SqlLockTable(dialect, settings, clock);
     readers = new ReaderRows(dialect, settings);
     listings = new SqlListings(table);
     pruner = new SqlPruner(table);
+    shortcuts =
+        dialect instanceof PostgresDialect
+            ? new PostgresShortcuts(steps, table, pruner, restarts)
+            : MySqlShortcuts.open(first, table, restarts);
+    attempts = new SqlAttempts(failures.store(), table, readers, shortcuts, restarts, releases);
     records = new SqlRecords(failures, connections, dialect.forTable(name.ofRecords()));
   }
 
@@ -79,23 +76,7 @@ final class SqlStore implements BlockingStore {
       throws StoreException {
     try {
       return connections.use(
-          connection -> {
-            Dialect dialect = Dialect.of(connection, name);
-            ServerClock clock = new ServerClock();
-            SqlLockTable table = new SqlLockTable(dialect, asked, clock);
-            SqlLockTable.Snapshot seen =
-                TableCreation.ofLocks(failures.store(), dialect)
-                    .withTable(connection, table::readServer);
-            boolean forgetful = seen.forgetful() || dialect.hasForgetfulTable(connection);
-            StoreSettings settings = forgetful ? asked.forForgetfulStore() : asked;
-            return new SqlStore(
-                failures,
-                connections,
-                name,
-                releases,
-                new Restarts(dialect, settings, forgetful),
-                clock);
-          });
+          first -> new SqlStore(failures, connections, name, releases, asked, first));
     } catch (SQLException e) {
       connections.close();
       throw SqlErrors.translate(failures, e);
@@ -107,87 +88,12 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public Attempt acquire(Claim claim, boolean willWait) throws StoreException {
-    return step(
-        connection -> {
-          try {
-            return attempt(connection, claim, willWait);
-          } catch (SQLException e) {
-            if (SqlErrors.isConflict(e)) {
-              return LOST_A_RACE;
-            }
-            throw e;
-          }
-        });
+    return steps.run(connection -> attempts.attempt(connection, claim, willWait));
   }
 
-  /** Reads first, so that waiters write nothing and never hold up the holder's renewals. */
-  private Attempt attempt(Connection connection, Claim claim, boolean willWait)
-      throws SQLException, StoreException {
-    SqlLockTable.Snapshot seen = table.read(connection, claim.name());
-    restarts.requireSafeTtl(seen);
-    LockRow row = seen.row();
-    if (row != null && row.isRenewableBy(claim)) {
-      return table.renew(connection, claim) ? Attempt.granted(row.token()) : LOST_A_RACE;
-    }
-    if (row != null && row.isTaken()) {
-      return busy(row, willWait);
-    }
-    if (row != null && row.leaseEndsAt() > clock.steadyTime()) {
-      return CUT_SHORT;
-    }
-    if (RowKeys.isReader(claim)) {
-      return share(connection, claim, seen, willWait);
-    }
-    Optional<LockRow> reader = firstReader(connection, row);
-    if (reader.isPresent()) {
-      return waitOrClear(connection, reader.get(), willWait);
-    }
-    if (restarts.mayHideAHolder(connection, seen)) {
-      return Attempt.undecided(
-          failures.store() + " has just started, and may have lost locks", Duration.ofMillis(500));
-    }
-    OptionalLong token = table.grant(connection, claim, seen);
-    return token.isPresent() ? Attempt.granted(token.getAsLong()) : LOST_A_RACE;
-  }
-
-  private Attempt share(
-      Connection connection, Claim claim, SqlLockTable.Snapshot seen, boolean willWait)
-      throws SQLException, StoreException {
-    boolean added = readers.add(connection, claim, seen);
-    LockRow own = table.read(connection, RowKeys.of(claim)).row();
-    if (own == null) {
-      return LOST_A_RACE;
-    }
-    if (own.isRenewableBy(claim)) {
-      return added || table.renew(connection, claim) ? Attempt.granted(own.token()) : LOST_A_RACE;
-    }
-    return waitOrClear(connection, own, willWait);
-  }
-
-  private Optional<LockRow> firstReader(Connection connection, @Nullable LockRow lock)
-      throws SQLException {
-    return lock != null && lock.isOfReaders()
-        ? readers.first(connection, lock.name())
-        : Optional.empty();
-  }
-
-  private Attempt waitOrClear(Connection connection, LockRow reader, boolean willWait)
-      throws SQLException {
-    if (reader.isTaken()) {
-      return busy(reader, willWait);
-    }
-    long steadyTime = clock.steadyTime();
-    if (reader.leaseEndsAt() > steadyTime) {
-      return CUT_SHORT;
-    }
-    readers.removeLapsed(connection, reader.name(), steadyTime);
-    return LOST_A_RACE;
-  }
-
-  private Attempt busy(LockRow holder, boolean willWait) {
-    return willWait && releases.ensureListening()
-        ? Attempt.busyFor(holder.remaining())
-        : Attempt.busy();
+  @Override
+  public CompletableFuture<Optional<Attempt>> acquireDirectly(Claim claim, boolean willWait) {
+    return shortcuts.acquireDirectly(claim, willWait);
   }
 
   @Override
@@ -202,7 +108,7 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public boolean release(Claim claim) throws StoreException {
-    return step(
+    return steps.run(
         connection -> {
           boolean held =
               (RowKeys.isReader(claim) && readers.remove(connection, claim))
@@ -216,8 +122,13 @@ final class SqlStore implements BlockingStore {
   }
 
   @Override
+  public CompletableFuture<Optional<Boolean>> releaseDirectly(Claim claim) {
+    return shortcuts.releaseDirectly(claim);
+  }
+
+  @Override
   public void revoke(String name, long token) throws StoreException {
-    step(
+    steps.run(
         connection -> {
           table.readServer(connection);
           boolean marked = table.revoke(connection, name, token);
@@ -231,12 +142,12 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public List<LockInfo> grantsOf(String name) throws StoreException {
-    return step(connection -> listings.grantsOf(connection, name));
+    return steps.run(connection -> listings.grantsOf(connection, name));
   }
 
   @Override
   public Page<LockInfo> list(String prefix, @Nullable String cursor) throws StoreException {
-    return step(connection -> listings.page(connection, prefix, cursor));
+    return steps.run(connection -> listings.page(connection, prefix, cursor));
   }
 
   @Override
@@ -246,7 +157,7 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public List<Finding> inspect() throws StoreException {
-    return step(dialect::inspect);
+    return steps.run(dialect::inspect);
   }
 
   @Override
@@ -256,7 +167,7 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public Duration ttl() {
-    return settings.ttl();
+    return restarts.settings().ttl();
   }
 
   @Override
@@ -268,23 +179,16 @@ final class SqlStore implements BlockingStore {
 
   @Override
   public void close() {
+    shortcuts.close();
     releases.close();
-    connections.close();
-  }
-
-  private <T> T step(Connections.Work<T> work) throws StoreException {
-    try {
-      return connections.use(connection -> creation.withTable(connection, work));
-    } catch (SQLException e) {
-      throw SqlErrors.translate(failures, e);
-    }
+    steps.connections().close();
   }
 
   /**
    * Reads first to notice a demoted primary, on which MySQL lets privileged users go on writing.
    */
   private boolean updateLease(Claim claim, Connections.Work<Boolean> write) throws StoreException {
-    Connections.Work<Boolean> work =
+    return steps.runUrgently(
         connection -> {
           SqlLockTable.Snapshot seen = table.read(connection, claim.name());
           restarts.requireSafeTtl(seen);
@@ -292,11 +196,6 @@ final class SqlStore implements BlockingStore {
           return row != null
               && row.isOfReaders() == RowKeys.isReader(claim)
               && write.apply(connection);
-        };
-    try {
-      return connections.useUrgently(connection -> creation.withTable(connection, work));
-    } catch (SQLException e) {
-      throw SqlErrors.translate(failures, e);
-    }
+        });
   }
 }

@@ -95,6 +95,7 @@ class MariaDbTest {
   @Test
   void aLongTtlIsRefusedOnceTheServerStopsWaitingForItsDisk() throws Exception {
     try (Locks locks = Locks.builder(database.uri(table)).ttl(MINUTE).build()) {
+      CycleScenarios.use(locks, "job");
       database.execute("SET GLOBAL innodb_flush_log_at_trx_commit = 2");
       try {
         assertThatThrownBy(() -> locks.lock("job").tryAcquire())
@@ -106,9 +107,24 @@ class MariaDbTest {
   }
 
   @Test
+  void whereReplicasRepeatStatementsEachGrantFollowsARead() throws Exception {
+    database.execute("SET GLOBAL binlog_format = STATEMENT");
+    CountedConnections counted = new CountedConnections(database, table, false);
+    try (Locks locks = counted.locks()) {
+      CycleScenarios.use(locks, "job");
+      counted.takeCount();
+      CycleScenarios.use(locks, "job");
+      assertThat(counted.takeCount()).isEqualTo(3);
+    } finally {
+      database.execute("SET GLOBAL binlog_format = DEFAULT");
+    }
+  }
+
+  @Test
   void aDemotedPrimaryServesNotEvenAPrivilegedUser() throws Exception {
     try (Locks locks = Locks.builder(database.uri(table)).ttl(Duration.ofSeconds(2)).build()) {
       Lease lease = locks.lock("job").acquire();
+      CycleScenarios.use(locks, "other");
       database.execute("SET GLOBAL read_only = ON");
       try {
         assertThatThrownBy(() -> locks.lock("other").tryAcquire(Duration.ofMillis(1)))

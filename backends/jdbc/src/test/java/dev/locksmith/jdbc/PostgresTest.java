@@ -62,6 +62,13 @@ class PostgresTest {
   }
 
   @Nested
+  class InBatches extends BatchScenarios {
+    InBatches() {
+      super(database);
+    }
+  }
+
+  @Nested
   class AmongManyLocks extends LookupScenarios {
     AmongManyLocks() {
       super(database);

@@ -51,6 +51,13 @@ abstract class SqlContract extends BackendContract {
   }
 
   @Nested
+  class Cycles extends CycleScenarios {
+    Cycles() {
+      super(SqlContract.this.database);
+    }
+  }
+
+  @Nested
   class RecordRows extends RecordRowScenarios {
     RecordRows() {
       super(SqlContract.this.database);
