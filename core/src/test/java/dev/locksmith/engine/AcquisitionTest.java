@@ -144,6 +144,21 @@ class AcquisitionTest {
   }
 
   @Test
+  void aRetryDoesNotTakeAGrantThatCameTooLateForBusy() {
+    ManualTime time = new ManualTime();
+    DistributedLock manual = new Engine(store, time, "test").lock("job");
+    Moment longAgo = time.now();
+    time.pass(store.ttl);
+    store.acquire = FakeStore.answer(new Attempt.Granted(1, longAgo));
+    store.release = CompletableFuture::new;
+    var failed = manual.tryAcquireAsync();
+    time.pass(Duration.ofSeconds(6));
+    assertThat(failed).isCompletedExceptionally();
+    store.acquire = FakeStore.answer(Attempt.busy());
+    assertThat(manual.tryAcquireAsync()).isNotDone();
+  }
+
+  @Test
   void aLongOutageGathersOnlyAFewReleases() {
     ManualTime time = new ManualTime();
     Locks manual = new Engine(store, time, "test");

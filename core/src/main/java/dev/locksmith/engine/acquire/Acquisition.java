@@ -53,7 +53,7 @@ final class Acquisition implements Pending<HeldLease>, EngineClaim.Driver {
     NOTHING,
     /** Whatever its answers said. After a final "busy", that is nothing. */
     AS_ANSWERED,
-    /** A step failed, and may have taken effect at any time since. */
+    /** A grant was not taken up, or a step failed and may have taken effect at any time since. */
     UNKNOWN
   }
 
@@ -220,6 +220,9 @@ final class Acquisition implements Pending<HeldLease>, EngineClaim.Driver {
   private void granted(long token, Moment since, boolean willWait) {
     if (time.now().mostNanosSince(since) > store.ttl().toNanos() / 2) {
       // A pause or a slow reply used the lease up. Asking again restarts it, if it is still ours.
+      synchronized (this) {
+        trace = Trace.UNKNOWN;
+      }
       endStep(
           nextBackoff(),
           willWait,
