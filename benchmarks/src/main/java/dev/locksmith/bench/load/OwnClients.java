@@ -63,23 +63,24 @@ final class OwnClients {
 
   static Client holding(String uri, int count) throws Exception {
     Locks locks = Locks.connect(uri);
+    List<Lease> held = new ArrayList<>();
     Queue<Future<Lease>> pending = new ArrayDeque<>();
     for (int i = 0; i < count; i++) {
       String number = Integer.toString(i);
       String name = "x".repeat(Driver.HELD_NAME_BYTES - number.length()) + number;
       pending.add(locks.lock(name).acquireAsync());
       if (pending.size() > ACQUIRES_AT_ONCE) {
-        pending.remove().get();
+        held.add(pending.remove().get());
       }
     }
-    Lease last = locks.lock("last").acquire();
     for (Future<Lease> lease : pending) {
-      lease.get();
+      held.add(lease.get());
     }
+    // The engine warns of each lease that no code can reach, so the client keeps the whole list.
     // One session has them all: were it to lapse, the rounds would be timing an empty table.
     return name ->
         () -> {
-          last.checkHeld();
+          held.get(0).checkHeld();
           return locks.lock(name).acquire();
         };
   }
