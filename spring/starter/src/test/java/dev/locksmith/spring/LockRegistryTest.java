@@ -18,6 +18,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.integration.leader.Context;
 import org.springframework.integration.leader.DefaultCandidate;
@@ -82,6 +84,16 @@ class LockRegistryTest extends ContextTest {
     lock.unlock();
     assertThat(isTaken(job)).isFalse();
     assertThatThrownBy(() -> registry.obtain(new byte[1])).hasMessageContaining("toString");
+  }
+
+  static class TypedUser {
+    @Autowired LockRegistry<Lock> registry;
+  }
+
+  @SideBySide
+  @DisabledIfSystemProperty(named = "boot3", matches = ".*")
+  void version7CanInjectItWithItsTypeParameter() {
+    assertThat(bean(TypedUser.class).registry).isInstanceOf(LocksmithLockRegistry.class);
   }
 
   static class OwnRegistry {
