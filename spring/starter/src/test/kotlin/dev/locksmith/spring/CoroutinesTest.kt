@@ -23,9 +23,15 @@ import org.assertj.core.api.Assertions.assertThatThrownBy
 import org.junit.jupiter.api.AfterEach
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.Timeout
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty
 import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 @Timeout(120)
+@DisabledIfSystemProperty(
+    named = "boot3",
+    matches = ".*",
+    disabledReason = "It is compiled by a later Kotlin than Boot 3.5 brings",
+)
 class CoroutinesTest {
     open class Orders {
         @Locked("order/#{#id}")
