@@ -65,7 +65,8 @@ final class BusyCheck {
       // Or two calls that were both told "busy" would excuse each other.
       return Long.MIN_VALUE;
     }
-    boolean leftNoLease = call.has(Kind.RELEASED) && isPrompt(call, Kind.GRANTED);
+    boolean leftNoLease =
+        call.has(Kind.RELEASED) && isPrompt(call, Kind.GRANTED) && !releaseMayBeLost(call);
     long leaseEnd =
         leftNoLease ? call.endedAt() : history.lapsedBy(call.endedAt(), history.longestTtl());
     return call.holdNanos() == 0
@@ -73,14 +74,21 @@ final class BusyCheck {
         : Math.max(leaseEnd, history.lapsedBy(call.endedAt(), call.holdNanos()));
   }
 
+  private boolean releaseMayBeLost(LoggedCall call) {
+    return call.has(Kind.RELEASED)
+        && history.mayHaveLost(
+            Kind.LOSING_RELEASES, call.endedAt(), call.endedAt() + history.longestTtl());
+  }
+
   private static boolean isPrompt(LoggedCall call, Kind answer) {
     return call.first(answer).time() - call.beganAt() < PROMPT;
   }
 
   /** A client knows that nobody uses what its own earlier call has left, but for a timed hold. */
-  private static boolean isOwnLeftover(LoggedCall rival, LoggedCall call) {
+  private boolean isOwnLeftover(LoggedCall rival, LoggedCall call) {
     return rival.client().equals(call.client())
         && rival.endedAt() < call.beganAt()
+        && !releaseMayBeLost(rival)
         && !(rival.holdNanos() > 0 && rival.has(Kind.GRANTED));
   }
 }

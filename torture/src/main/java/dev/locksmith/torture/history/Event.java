@@ -23,6 +23,8 @@ public record Event(long time, String call, Kind kind, List<String> words) {
     STRUCK,
     /** A server is about to lose its data. */
     FORGETTING,
+    /** A server is about to lose its latest releases. */
+    LOSING_RELEASES,
     /** A client process is gone: its name. */
     KILLED,
     /** All faults are repaired, and locks are granted again. */

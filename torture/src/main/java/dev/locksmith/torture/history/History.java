@@ -26,6 +26,7 @@ public final class History {
   final Promises promises;
 
   private final List<Event> events;
+  private final List<Event> rigsEvents;
   private final List<LoggedCall> calls;
   private final List<Trouble> troubles = new ArrayList<>();
   private final long longestTtl;
@@ -33,6 +34,7 @@ public final class History {
   /** Takes the events in any order. One must be {@link Kind#PROMISED}. */
   public History(List<Event> unordered) {
     events = unordered.stream().sorted(Comparator.comparingLong(Event::time)).toList();
+    rigsEvents = events.stream().filter(event -> event.call().equals(Event.RIG)).toList();
     promises = Promises.of(all(Kind.PROMISED).get(0));
     longestTtl =
         TimeUnit.MILLISECONDS.toNanos(
@@ -100,14 +102,16 @@ public final class History {
     return countsFrom + lasts;
   }
 
-  /** Says whether a server may have lost its data between the two times. */
-  boolean forgotBetween(long from, long until) {
-    return all(Kind.FORGETTING).stream()
+  /** Says whether a loss of this kind may have happened between the two times. */
+  boolean mayHaveLost(Kind loss, long from, long until) {
+    return rigsEvents.stream()
+        .filter(event -> event.kind() == loss)
         .anyMatch(fault -> fault.time() <= until && recoveryAfter(fault) >= from);
   }
 
   private long recoveryAfter(Event fault) {
-    return all(Kind.RECOVERED).stream()
+    return rigsEvents.stream()
+        .filter(event -> event.kind() == Kind.RECOVERED)
         .mapToLong(Event::time)
         .filter(time -> time > fault.time())
         .findFirst()

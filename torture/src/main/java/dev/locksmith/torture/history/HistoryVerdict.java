@@ -45,7 +45,7 @@ public final class HistoryVerdict {
 
   private boolean isAllowed(Violation violation) {
     return violation.breach().followsFromForgetting()
-        && history.forgotBetween(violation.from(), violation.until());
+        && history.mayHaveLost(Kind.FORGETTING, violation.from(), violation.until());
   }
 
   /** Says whether the store kept all its promises. */

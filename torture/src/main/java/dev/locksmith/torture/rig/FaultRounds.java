@@ -81,6 +81,9 @@ final class FaultRounds {
     if (rig.subject.forgets && fault.endsTheProcess()) {
       rig.log.note(Kind.FORGETTING);
     }
+    if (rig.subject.losesReleases && fault.isCrashOrFailover()) {
+      rig.log.note(Kind.LOSING_RELEASES);
+    }
     return target.map(fault.strike());
   }
 

@@ -76,6 +76,10 @@ record ServerFault(
     return new ServerFault(kind, suits, true, strike);
   }
 
+  boolean isCrashOrFailover() {
+    return kind.equals("kill") || kind.equals("fail-over");
+  }
+
   boolean endsTheProcess() {
     return kind.equals("kill") || kind.equals("restart");
   }

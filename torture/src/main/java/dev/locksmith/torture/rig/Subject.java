@@ -16,6 +16,7 @@ final class Subject {
   Duration ttl = Duration.ofSeconds(2);
   int clientsPerProcess = 1;
   boolean forgets;
+  boolean losesReleases;
 
   private Duration period = ttl;
   private Duration pause = Duration.ofMillis(300);
@@ -50,6 +51,11 @@ final class Subject {
 
   Subject forgettingOnRestart() {
     forgets = true;
+    return this;
+  }
+
+  Subject losingReleasesInACrash() {
+    losesReleases = true;
     return this;
   }
 

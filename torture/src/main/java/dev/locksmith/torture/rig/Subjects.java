@@ -137,6 +137,7 @@ final class Subjects {
               return postgres::cloneStandby;
             });
     return new Subject("a primary and a synchronous standby", postgres)
+        .losingReleasesInACrash()
         .facing(KILL, FREEZE, restartBy("INT"), cutFromClients(links))
         .facing(cutFromPeers(links).onlyOn(postgres::leads), failOver.onlyOn(postgres::leads));
   }

@@ -154,6 +154,14 @@ class HistoryVerdictTest {
         .containsExactly(Breach.OVERLAP, Breach.FALLING_TOKEN);
   }
 
+  @Test
+  void aCrashThatLosesReleasesExcusesBusyOnlyIfItFollowedTheRelease() {
+    String busy = BUSY_AFTER_A_LOSS.replace("LOST", "RELEASED").replace("y 3", "x 3");
+    assertThat(breachesIn(busy + "rig 2.5 LOSING_RELEASES; 2.8 RECOVERED")).isEmpty();
+    assertThat(breachesIn(busy + "rig 0.2 LOSING_RELEASES; 0.5 RECOVERED"))
+        .containsExactly(Breach.FALSE_BUSY);
+  }
+
   private static List<Breach> breachesIn(String calls) {
     return verdictOn(calls).violations.stream().map(Violation::breach).toList();
   }
