@@ -1,5 +1,10 @@
 package dev.locksmith.support;
 
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
 /** Makes the library's threads. They are daemons, so that none keeps an application's JVM alive. */
 public final class Daemons {
   private Daemons() {}
@@ -15,5 +20,11 @@ public final class Daemons {
   /** Runs the task on such a thread. */
   public static void start(String purpose, Runnable task) {
     create(purpose, task).start();
+  }
+
+  /** Makes one such thread that runs tasks in order, and ends when it has been idle for 10 s. */
+  public static ExecutorService oneOnDemand(String purpose) {
+    return new ThreadPoolExecutor(
+        0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> create(purpose, task));
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.client.ClassicClient;
+import dev.locksmith.testservers.Valve;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -35,7 +36,8 @@ class HostNamesIT {
     try (Member server = new Member(box, "sole").start()) {
       hosts("127.0.0.2 locks.test");
       Launched job;
-      try (Valve oldAddress = new Valve("127.0.0.2", server.port(), () -> false, () -> false)) {
+      try (Valve oldAddress =
+          new Valve("127.0.0.2", server.port(), server.port(), () -> false, () -> false)) {
         // Longer than the lease, so it ends well only if it is renewed at the new address.
         job = resolving(wrapper + " 'echo >started; sleep 11'", server);
         box.awaitLine("started");

@@ -61,8 +61,8 @@ final class PostgresShortcuts implements Shortcuts {
   private final StoreSettings settings;
   private final String grantSql;
   private final String releaseSql;
-  private final Batches<Attempt> grants;
-  private final Batches<Boolean> releases;
+  private final ClaimBatches<Attempt> grants;
+  private final ClaimBatches<Boolean> releases;
 
   PostgresShortcuts(SqlSteps steps, SqlLockTable table, SqlPruner pruner, Restarts restarts) {
     this.steps = steps;
@@ -71,8 +71,8 @@ final class PostgresShortcuts implements Shortcuts {
     settings = restarts.settings();
     grantSql = restarts.dialect().expand(GRANT);
     releaseSql = restarts.dialect().expand(RELEASE);
-    grants = new Batches<>("grant-batches", this::grant);
-    releases = new Batches<>("release-batches", this::release);
+    grants = new ClaimBatches<>("grant-batches", this::grant);
+    releases = new ClaimBatches<>("release-batches", this::release);
   }
 
   @Override

@@ -9,9 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -41,17 +39,10 @@ final class BorrowedLink implements RedisLink {
   private final String label;
   private final @Nullable Method pipelined;
   private final @Nullable Method connectionFromSlot;
-  private final Batches batches = new Batches(this::sendOnOwnThread);
+  private final CommandBatches batches = new CommandBatches(this::sendOnOwnThread);
 
-  /** Jedis blocks, so one thread sends the batches. It ends when it has been idle. */
-  private final ExecutorService sender =
-      new ThreadPoolExecutor(
-          0,
-          1,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          work -> Daemons.create("redis-batches", work));
+  /** Jedis blocks, so one thread sends the batches. */
+  private final ExecutorService sender = Daemons.oneOnDemand("redis-batches");
 
   private volatile long clearedAt = System.nanoTime() - BETWEEN_CLEARINGS;
 

@@ -48,7 +48,7 @@ final class Pipeline implements AutoCloseable {
   private final RedisInputStream in;
   private final RedisOutputStream out;
   private final Queue<Request> unanswered = new ArrayDeque<>();
-  private final Batches batches = new Batches(this::sendAll);
+  private final CommandBatches batches = new CommandBatches(this::sendAll);
   private volatile boolean closed;
   private long heardAt = System.nanoTime();
 

@@ -36,7 +36,7 @@ final class LockedMethod {
   private static final int MOST_PERMITS = 1_000;
 
   final Method method;
-  final LockNames name;
+  final NameTemplates name;
   final LockMode mode;
   final Duration holdAtLeast;
   final @Nullable ReactiveShape reactive;
@@ -97,7 +97,7 @@ final class LockedMethod {
         "only a firing can be retried; add @Scheduled with a cron, a fixed rate or a fixed delay");
   }
 
-  private static LockNames names(
+  private static NameTemplates names(
       Method method, Locked locked, LockMode mode, ConfigurableBeanFactory beans) {
     boolean several = locked.names().length > 0;
     require(!several || locked.value().isEmpty(), "give either value or names");
@@ -108,7 +108,7 @@ final class LockedMethod {
     } else if (Timetable.repeats(method)) {
       onlyOne = "a scheduled method's lock";
     }
-    return new LockNames(
+    return new NameTemplates(
         texts.stream().map(text -> resolve(text, beans)).toList(), onlyOne, method, beans);
   }
 

@@ -115,7 +115,7 @@ final class NameTemplate {
     List<String> names = List.of("");
     for (Expression part : parts) {
       List<String> endings = texts(part, part.getValue(context));
-      if ((long) names.size() * endings.size() > LockNames.MOST) {
+      if ((long) names.size() * endings.size() > NameTemplates.MOST) {
         throw new IllegalArgumentException(text + " gives more than 1,000 lock names");
       }
       names = names.stream().flatMap(name -> endings.stream().map(name::concat)).toList();
@@ -133,7 +133,7 @@ final class NameTemplate {
     return elements.stream()
         .map(element -> text(part, element))
         .distinct()
-        .limit(LockNames.MOST + 1)
+        .limit(NameTemplates.MOST + 1)
         .toList();
   }
 

@@ -13,15 +13,15 @@ import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
-class BatchesTest {
+class CommandBatchesTest {
   private static final CommandArguments PING = RedisLink.command(Protocol.Command.PING);
 
   private record Sent(
       List<CommandArguments> commands, CompletableFuture<Optional<List<Object>>> replies) {}
 
   private final List<Sent> sent = new CopyOnWriteArrayList<>();
-  private final Batches batches =
-      new Batches(
+  private final CommandBatches batches =
+      new CommandBatches(
           commands -> {
             Sent batch = new Sent(commands, new CompletableFuture<>());
             sent.add(batch);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 
 /** All the names that one {@link Locked} gives, with their expressions. */
-final class LockNames {
+final class NameTemplates {
   static final int MOST = 1_000;
 
   /** The templates as one, for messages and meters. */
@@ -22,7 +22,7 @@ final class LockNames {
    *
    * @param onlyOne what kind of lock this is, if that kind cannot have several names
    */
-  LockNames(List<String> texts, @Nullable String onlyOne, Method method, BeanFactory beans) {
+  NameTemplates(List<String> texts, @Nullable String onlyOne, Method method, BeanFactory beans) {
     this.texts = texts;
     text = String.join(", ", texts);
     templates = texts.stream().map(each -> new NameTemplate(each, onlyOne, method, beans)).toList();
