@@ -1,17 +1,11 @@
 package dev.locksmith.spring;
 
-import static org.springframework.scheduling.config.TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
-
 import java.lang.reflect.Method;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
-import org.springframework.scheduling.annotation.SchedulingConfiguration;
 
 /**
  * Spring's reader of {@code @Scheduled}, which also says which tasks are those of locked methods. A
@@ -27,25 +21,6 @@ final class FiringProcessor extends ScheduledAnnotationBeanPostProcessor {
   private FiringProcessor(FiringRegistrar registrar) {
     super(registrar);
     this.registrar = registrar;
-  }
-
-  /** Takes the place of Spring's own, if the application has turned scheduling on. */
-  static void install(BeanDefinitionRegistry registry) {
-    String name = SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
-    if (!registry.containsBeanDefinition(name)) {
-      return;
-    }
-    BeanDefinition springs = registry.getBeanDefinition(name);
-    if (SchedulingConfiguration.class.getName().equals(springs.getFactoryBeanName())
-        || ScheduledAnnotationBeanPostProcessor.class
-            .getName()
-            .equals(springs.getBeanClassName())) {
-      RootBeanDefinition ours = new RootBeanDefinition(FiringProcessor.class);
-      ours.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
-      ours.setPropertyValues(springs.getPropertyValues());
-      registry.removeBeanDefinition(name);
-      registry.registerBeanDefinition(name, ours);
-    }
   }
 
   /** The tasks of any other would be plain calls, and so run on every instance. */

@@ -3,6 +3,8 @@ package dev.locksmith.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.PersistenceContext;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -33,7 +36,7 @@ class BusyPoolTest extends DatabaseTest {
 
   @EnableAutoConfiguration
   static class Accounts {
-    @Autowired EntityManager entities;
+    @PersistenceContext EntityManager entities;
 
     @Locked("account/#{#id}")
     @Transactional
@@ -46,7 +49,7 @@ class BusyPoolTest extends DatabaseTest {
   @RestController
   static class Deposits {
     private final CountDownLatch full = new CountDownLatch(POOL_SIZE);
-    @Autowired EntityManager entities;
+    @PersistenceContext EntityManager entities;
     @Autowired Accounts accounts;
 
     /** Open-in-view keeps the connection of the first read until the request ends. */
@@ -125,8 +128,8 @@ class BusyPoolTest extends DatabaseTest {
     Runnable slow =
         () -> {
           arrive(full);
-          context
-              .getBean(EntityManager.class)
+          SharedEntityManagerCreator.createSharedEntityManager(
+                  context.getBean(EntityManagerFactory.class))
               .createNativeQuery("SELECT 1 FROM pg_sleep(5)")
               .getResultList();
         };

@@ -3,10 +3,11 @@ package dev.locksmith.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.Lease;
-import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.TransactionManager;
 
 class JpaTransactionTest extends TransactionScenarios {
@@ -18,7 +19,10 @@ class JpaTransactionTest extends TransactionScenarios {
 
   private void changeAndLoseInTheFlush() {
     Lease lease = CurrentLease.get();
-    Account account = context.getBean(EntityManager.class).find(Account.class, 0);
+    Account account =
+        SharedEntityManagerCreator.createSharedEntityManager(
+                context.getBean(EntityManagerFactory.class))
+            .find(Account.class, 0);
     account.balance += 100;
     account.onFlush = () -> lose(lease);
   }
