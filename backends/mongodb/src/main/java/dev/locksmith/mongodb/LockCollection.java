@@ -10,6 +10,8 @@ import static com.mongodb.client.model.Filters.eq;
 import static com.mongodb.client.model.Filters.expr;
 import static com.mongodb.client.model.Filters.type;
 import static com.mongodb.client.model.Sorts.ascending;
+import static com.mongodb.client.model.Updates.combine;
+import static com.mongodb.client.model.Updates.set;
 
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.FindOneAndUpdateOptions;
@@ -40,13 +42,14 @@ final class LockCollection {
   private static final String LEASE_ENDS = "locksmith.leaseEnds";
   private static final String HOLD_ENDS = "locksmith.holdEnds";
   private static final String TOKEN = "locksmith.token";
+  private static final String LAST_SPARE = "locksmith.lastSpare";
   private static final String REVOKED = "locksmith.revoked";
   private static final String FORMAT = "locksmith.format";
 
   /**
    * Marks an end as past. A renewal that began a moment ago would see the present as the future.
    */
-  private static final Instant OVER = Instant.EPOCH;
+  static final Instant OVER = Instant.EPOCH;
 
   private static final Document SET_EXPIRY =
       new Document(
@@ -65,6 +68,19 @@ final class LockCollection {
           call("$lte", "$expiryTime", NOW),
           call("$eq", call("$ifNull", "$" + FORMAT, LockDocument.FORMAT), LockDocument.FORMAT));
 
+  /** Tokens count microseconds, so the last spare one also says when they were reserved. */
+  private static final Document HAS_SPARE =
+      call(
+          "$and",
+          call("$lt", "$" + TOKEN, "$" + LAST_SPARE),
+          call(
+              "$lt",
+              call(
+                  "$multiply",
+                  call("$subtract", call("$toLong", NOW), TokenCounters.SPARES_LAST.toMillis()),
+                  1000),
+              "$" + LAST_SPARE));
+
   private final MongoCollection<Document> locks;
   private final StoreSettings settings;
   private final ServerClock clock = new ServerClock();
@@ -81,8 +97,8 @@ final class LockCollection {
   }
 
   /**
-   * Takes the document if it is missing or expired, and returns it either way. An upsert allows no
-   * clock in its filter, so the update decides.
+   * Takes the document if it is missing or expired, with a spare token if it has one, and returns
+   * it either way. An upsert allows no clock in its filter, so the update decides.
    */
   LockDocument take(Claim claim) throws StoreException {
     Document leaseEnds = fromNow(settings.ttl());
@@ -95,7 +111,8 @@ final class LockCollection {
                 "locksmith",
                 new Document("format", LockDocument.FORMAT)
                     .append("label", literal(settings.owner()))
-                    .append("token", 0L)
+                    .append("token", call("$cond", HAS_SPARE, call("$add", "$" + TOKEN, 1), 0L))
+                    .append("lastSpare", call("$cond", HAS_SPARE, "$" + LAST_SPARE, "$$REMOVE"))
                     .append("leaseEnds", leaseEnds)
                     .append("holdEnds", OVER)
                     .append("revoked", false));
@@ -113,11 +130,15 @@ final class LockCollection {
     return document;
   }
 
-  /** Stores the token and restarts the ttl, if the document has been ours since it was read. */
-  boolean confirm(Claim claim, LockDocument taken, long token) {
+  /**
+   * Stores the token and its spares, and restarts the ttl, if the document has been ours since it
+   * was read.
+   */
+  boolean confirm(Claim claim, LockDocument taken, long token, int spares) {
+    Document fields = renewal().append(TOKEN, token);
     return update(
         and(renewable(claim), eq("timeCreated", taken.timeCreated()), eq(TOKEN, taken.token())),
-        renewal().append(TOKEN, token));
+        spares > 0 ? fields.append(LAST_SPARE, token + spares) : fields);
   }
 
   boolean renew(Claim claim) {
@@ -128,11 +149,16 @@ final class LockCollection {
     return update(renewable(claim), new Document(HOLD_ENDS, time.isZero() ? OVER : fromNow(time)));
   }
 
-  /** Deletes the document, as mongo-lock does, unless a timed hold needs it. */
-  boolean release(Claim claim) {
+  /** Deletes the document, as mongo-lock does, unless a timed hold or its spare tokens need it. */
+  boolean release(Claim claim, boolean hasSpares) {
     Bson unheld = and(leased(claim), expr(call("$lte", "$" + HOLD_ENDS, NOW)));
-    return locks.deleteOne(unheld).getDeletedCount() > 0
-        || update(leased(claim), new Document(LEASE_ENDS, OVER));
+    long freed =
+        hasSpares
+            ? locks
+                .updateOne(unheld, combine(set(LEASE_ENDS, OVER), set("expiryTime", OVER)))
+                .getMatchedCount()
+            : locks.deleteOne(unheld).getDeletedCount();
+    return freed > 0 || update(leased(claim), new Document(LEASE_ENDS, OVER));
   }
 
   void revoke(String name, long token) {
@@ -164,7 +190,7 @@ final class LockCollection {
     return taken;
   }
 
-  /** Deletes what our crashed holders and finished timed holds have left. */
+  /** Deletes what our crashed holders, finished timed holds and spare tokens have left. */
   void prune() {
     locks.deleteMany(and(eq(FORMAT, LockDocument.FORMAT), expr(isOver())));
   }

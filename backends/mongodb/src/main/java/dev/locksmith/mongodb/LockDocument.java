@@ -27,8 +27,13 @@ record LockDocument(
   static final Document PROJECTION =
       Document.parse("{owner: 1, timeCreated: 1, expiryTime: 1, locksmith: 1, now: '$$NOW'}");
 
-  /** The field {@code locksmith}. Its token is 0 until the grant is confirmed. */
-  record OwnFields(String label, long token, Instant holdEnds, boolean revoked) {}
+  /**
+   * The field {@code locksmith}.
+   *
+   * @param token 0 until the grant is confirmed, unless it is a spare one
+   * @param lastSpare the last of the spare tokens, or 0 if none were reserved
+   */
+  record OwnFields(String label, long token, long lastSpare, Instant holdEnds, boolean revoked) {}
 
   static LockDocument read(Document document) throws StoreException {
     Document ours = document.get("locksmith", Document.class);
@@ -50,6 +55,7 @@ record LockDocument(
             : new OwnFields(
                 ours.getString("label"),
                 ours.get("token", Number.class).longValue(),
+                ours.get("lastSpare") instanceof Number last ? last.longValue() : 0,
                 ours.getDate("holdEnds").toInstant(),
                 ours.getBoolean("revoked"));
     return new LockDocument(
@@ -77,6 +83,15 @@ record LockDocument(
 
   long token() {
     return grant == null ? 0 : grant.token();
+  }
+
+  boolean hasSpares() {
+    return grant != null && grant.lastSpare() > grant.token();
+  }
+
+  /** Says whether its lease began just now, with a spare token. */
+  boolean isCompleteGrant() {
+    return token() != 0 && timeCreated.equals(now);
   }
 
   Duration remaining() {

@@ -17,7 +17,6 @@ import java.util.Date;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +33,23 @@ final class MongoStore implements BlockingStore {
           "MongoDB's clock has stepped forward over the last holder's lease",
           Duration.ofMillis(100));
 
+  /** What a claim's earlier attempts found. */
+  private static final class ClaimNotes {
+    volatile boolean wasRefused;
+    volatile boolean hasSpares;
+
+    static ClaimNotes of(Claim claim) {
+      return claim.state(ClaimNotes.class, ClaimNotes::new);
+    }
+  }
+
   private final Deployment deployment;
   private final StoreSettings settings;
   private final LockCollection locks;
   private final TokenCounters tokens;
-  private final ReleaseListener deletions;
+  private final ReleaseListener releases;
   private final Records records;
+  private final FrequentNames frequent = new FrequentNames();
 
   /** Pruning is due at the first release, so that short-lived processes do their share. */
   private final AtomicLong pruneAt = new AtomicLong(System.nanoTime());
@@ -50,7 +60,7 @@ final class MongoStore implements BlockingStore {
     locks = new LockCollection(deployment.locks(), settings);
     tokens = new TokenCounters(deployment.counters());
     records = new MongoRecords(deployment);
-    deletions = new ReleaseListener(new DeletionStream(deployment.locks()));
+    releases = new ReleaseListener(new ReleaseStream(deployment.locks()));
   }
 
   /** Takes over the deployment, and closes it if it fails. */
@@ -92,27 +102,39 @@ final class MongoStore implements BlockingStore {
         });
   }
 
-  /**
-   * The token is drawn while the document is ours, and counts only if it still is afterwards. So
-   * every later holder draws later, and gets more.
-   */
   private Attempt attempt(Claim claim, boolean willWait) throws StoreException {
-    AtomicBoolean refusedBefore = claim.state(AtomicBoolean.class, AtomicBoolean::new);
+    ClaimNotes notes = ClaimNotes.of(claim);
     // Even a write that changes nothing waits for the journal, so a waiter looks first.
     Optional<LockDocument> seen =
-        willWait && refusedBefore.get() ? locks.taken(claim.name()) : Optional.empty();
+        willWait && notes.wasRefused ? locks.taken(claim.name()) : Optional.empty();
     LockDocument document = seen.isEmpty() ? locks.take(claim) : seen.get();
     if (document.hasExpired()) {
       return CUT_SHORT;
     }
-    refusedBefore.set(!document.belongsTo(claim));
-    if (refusedBefore.get()) {
-      return willWait && deletions.ensureListening()
+    notes.wasRefused = !document.belongsTo(claim);
+    if (notes.wasRefused) {
+      return willWait && releases.ensureListening()
           ? Attempt.busyFor(document.remaining())
           : Attempt.busy();
     }
-    long token = document.token() != 0 ? document.token() : tokens.next(claim.name());
-    return locks.confirm(claim, document, token) ? Attempt.granted(token) : OVERTAKEN;
+    boolean repeat = frequent.isRepeat(claim.name());
+    // Only the answer to a write says that a majority has the document.
+    if (seen.isEmpty() && document.isCompleteGrant()) {
+      notes.hasSpares = document.hasSpares();
+      return Attempt.granted(document.token());
+    }
+    return confirm(claim, document, repeat);
+  }
+
+  /**
+   * The token is drawn while the document is ours, and counts only if it still is afterwards. So
+   * every later holder draws later, and gets more.
+   */
+  private Attempt confirm(Claim claim, LockDocument taken, boolean repeat) throws StoreException {
+    int spares = repeat && taken.token() == 0 ? TokenCounters.SPARES : 0;
+    long token = taken.token() != 0 ? taken.token() : tokens.next(claim.name(), spares);
+    ClaimNotes.of(claim).hasSpares = spares > 0 || taken.hasSpares();
+    return locks.confirm(claim, taken, token, spares) ? Attempt.granted(token) : OVERTAKEN;
   }
 
   @Override
@@ -127,7 +149,7 @@ final class MongoStore implements BlockingStore {
 
   @Override
   public boolean release(Claim claim) throws StoreException {
-    boolean held = deployment.run(() -> locks.release(claim));
+    boolean held = deployment.run(() -> locks.release(claim, ClaimNotes.of(claim).hasSpares));
     pruneIfDue();
     return held;
   }
@@ -181,7 +203,7 @@ final class MongoStore implements BlockingStore {
 
   @Override
   public Watch watch(String name, Runnable changed) {
-    return deletions.watch(name, changed);
+    return releases.watch(name, changed);
   }
 
   @Override
@@ -191,7 +213,7 @@ final class MongoStore implements BlockingStore {
 
   @Override
   public void close() {
-    deletions.close();
+    releases.close();
     deployment.close();
   }
 

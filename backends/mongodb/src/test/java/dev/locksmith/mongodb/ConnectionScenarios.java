@@ -79,19 +79,19 @@ abstract class ConnectionScenarios {
   void aChangeStreamWhoseConnectionWasForgottenIsOpenedAgain() {
     try (Relay relay = Relay.to(mongo.server.port());
         MongoClient own = MongoClients.create(TestMongo.uri(relay.address()))) {
-      ReleaseListener deletions =
-          new ReleaseListener(new DeletionStream(own.getDatabase("app").getCollection("silent")));
-      deletions.watch("job", () -> {});
+      ReleaseListener releases =
+          new ReleaseListener(new ReleaseStream(own.getDatabase("app").getCollection("silent")));
+      releases.watch("job", () -> {});
       try {
-        await().atMost(PATIENCE).until(deletions::ensureListening);
+        await().atMost(PATIENCE).until(releases::ensureListening);
         relay.forget();
         await()
             .atMost(PATIENCE)
             .pollInterval(Duration.ofMillis(10))
-            .until(() -> !deletions.ensureListening());
-        await().atMost(PATIENCE).until(deletions::ensureListening);
+            .until(() -> !releases.ensureListening());
+        await().atMost(PATIENCE).until(releases::ensureListening);
       } finally {
-        deletions.close();
+        releases.close();
         relay.restore();
       }
     }

@@ -117,11 +117,11 @@ abstract class DocumentScenarios {
     collection.updateOne(eq("job"), Updates.set("expiryTime", first.timeCreated()));
     try (Locks locks = connect();
         Lease rival = locks.lock("job").tryAcquire().orElseThrow()) {
-      assertThat(documents.confirm(slow, first, 1)).isFalse();
+      assertThat(documents.confirm(slow, first, 1, 0)).isFalse();
     }
     LockDocument second = documents.take(slow);
-    assertThat(documents.confirm(slow, first, 1)).isFalse();
-    assertThat(documents.confirm(slow, second, 2)).isTrue();
+    assertThat(documents.confirm(slow, first, 1, 0)).isFalse();
+    assertThat(documents.confirm(slow, second, 2, 0)).isTrue();
   }
 
   @Test

@@ -11,8 +11,11 @@ import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
 import dev.locksmith.Lease;
 import dev.locksmith.Locks;
+import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Records;
+import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.support.ReleaseListener;
+import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testkit.Relay;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +51,13 @@ class ReplicaSetTest {
   }
 
   @Nested
+  class SpareTokens extends SpareTokenScenarios {
+    SpareTokens() {
+      super(mongo);
+    }
+  }
+
+  @Nested
   class RecordDocuments extends RecordDocumentScenarios {
     RecordDocuments() {
       super(mongo);
@@ -77,29 +87,35 @@ class ReplicaSetTest {
 
   @Test
   void aReleaseByUsOrMongoLockWakesWatchersAlsoAfterADrop() throws Exception {
-    ReleaseListener deletions =
-        new ReleaseListener(new DeletionStream(mongo.collection("watched")));
+    ReleaseListener releases = new ReleaseListener(new ReleaseStream(mongo.collection("watched")));
     Semaphore wakes = new Semaphore(0);
-    deletions.watch("job", wakes::release);
+    releases.watch("job", wakes::release);
     try (Locks locks = Locks.connect(mongo.uriFor("watched"))) {
-      await().atMost(PATIENCE).until(deletions::ensureListening);
+      await().atMost(PATIENCE).until(releases::ensureListening);
       locks.lock("another").acquire().close();
       locks.lock("job").acquire().close();
       assertThat(wakes.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
       assertThat(wakes.availablePermits()).isZero();
 
+      LockCollection documents =
+          new LockCollection(mongo.collection("watched"), new StoreSettings(PATIENCE, "keeper"));
+      Claim keeper = new PlainClaim("job");
+      documents.take(keeper);
+      assertThat(documents.release(keeper, true)).isTrue();
+      assertThat(wakes.tryAcquire(60, TimeUnit.SECONDS)).as("a document that is kept").isTrue();
+
       mongo.collection("watched").drop();
       await()
           .atMost(PATIENCE)
           .pollInterval(Duration.ofMillis(10))
-          .until(() -> !deletions.ensureListening());
-      await().atMost(PATIENCE).until(deletions::ensureListening);
+          .until(() -> !releases.ensureListening());
+      await().atMost(PATIENCE).until(releases::ensureListening);
       MongoLockClient old = new MongoLockClient(mongo.collection("watched"));
       old.lock("job", PATIENCE);
       old.release("job");
       assertThat(wakes.tryAcquire(60, TimeUnit.SECONDS)).isTrue();
     } finally {
-      deletions.close();
+      releases.close();
     }
   }
 

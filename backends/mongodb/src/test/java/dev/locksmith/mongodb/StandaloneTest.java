@@ -35,6 +35,13 @@ class StandaloneTest extends BackendContract {
   }
 
   @Nested
+  class SpareTokens extends SpareTokenScenarios {
+    SpareTokens() {
+      super(mongo);
+    }
+  }
+
+  @Nested
   class RecordDocuments extends RecordDocumentScenarios {
     RecordDocuments() {
       super(mongo);

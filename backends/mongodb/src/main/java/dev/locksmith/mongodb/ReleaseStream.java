@@ -1,5 +1,9 @@
 package dev.locksmith.mongodb;
 
+import static com.mongodb.client.model.Aggregates.match;
+import static com.mongodb.client.model.Filters.eq;
+import static com.mongodb.client.model.Filters.or;
+
 import com.mongodb.MongoException;
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCollection;
@@ -12,24 +16,29 @@ import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.Document;
+import org.bson.conversions.Bson;
 
 /**
- * Hears when a lock's document is deleted, by us or by mongo-lock. One change stream serves all
- * locks, and a topic is a lock's name.
+ * Hears when a lock's document is deleted, by us or by mongo-lock, or is kept but marked as free.
+ * One change stream serves all locks, and a topic is a lock's name.
  */
-final class DeletionStream implements ReleaseListener.Feed {
+final class ReleaseStream implements ReleaseListener.Feed {
   /** The errors of a standalone server, a user who may not watch, and an imitation of MongoDB. */
   private static final Set<Integer> NEVER_WORKS = Set.of(40573, Deployment.UNAUTHORIZED, 115);
 
-  private static final List<Document> DELETIONS =
-      List.of(Document.parse("{$match: {operationType: 'delete'}}"));
+  private static final List<Bson> RELEASES =
+      List.of(
+          match(
+              or(
+                  eq("operationType", "delete"),
+                  eq("updateDescription.updatedFields.expiryTime", LockCollection.OVER))));
 
   /** Also how long the stream outlives the listener's closing, on a client that stays open. */
   private static final long POLL_MILLIS = 500;
 
   private final MongoCollection<Document> locks;
 
-  DeletionStream(MongoCollection<Document> locks) {
+  ReleaseStream(MongoCollection<Document> locks) {
     // The server answers each poll, so a longer silence is that of a dead connection.
     long patience = POLL_MILLIS + ConnectionPool.PROBE_TIMEOUT.toMillis();
     this.locks = locks.withTimeout(patience, TimeUnit.MILLISECONDS);
@@ -38,7 +47,7 @@ final class DeletionStream implements ReleaseListener.Feed {
   @Override
   public void listen(ReleaseListener listener) {
     try (MongoChangeStreamCursor<ChangeStreamDocument<Document>> changes =
-        locks.watch(DELETIONS).maxAwaitTime(POLL_MILLIS, TimeUnit.MILLISECONDS).cursor()) {
+        locks.watch(RELEASES).maxAwaitTime(POLL_MILLIS, TimeUnit.MILLISECONDS).cursor()) {
       while (listener.goOn()) {
         ChangeStreamDocument<Document> change = changes.tryNext();
         BsonDocument key = change == null ? null : change.getDocumentKey();
