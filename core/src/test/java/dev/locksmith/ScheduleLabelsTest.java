@@ -3,7 +3,7 @@ package dev.locksmith;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.locksmith.engine.steps.DerivedNames;
+import dev.locksmith.support.DerivedNames;
 import dev.locksmith.support.Text;
 import java.time.Duration;
 import java.time.Instant;

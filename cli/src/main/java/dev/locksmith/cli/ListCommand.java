@@ -6,10 +6,10 @@ import dev.locksmith.Locks;
 import dev.locksmith.cli.program.ExitStatus;
 import dev.locksmith.cli.program.Failure;
 import dev.locksmith.cli.program.LockNames;
-import dev.locksmith.cli.program.MarkerName;
 import dev.locksmith.cli.program.Program;
 import dev.locksmith.cli.program.Table;
 import dev.locksmith.cli.program.Wording;
+import dev.locksmith.support.DerivedNames;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ final class ListCommand implements Callable<Integer> {
    */
   static List<LockInfo> grantsOf(Locks locks, String name) {
     List<LockInfo> holders = locks.holders(name);
-    String stem = MarkerName.stemOf(name);
+    String stem = DerivedNames.stem(name);
     return holders.isEmpty()
         ? locks.list(stem + "@").stream().filter(grant -> grant.name().equals(stem)).toList()
         : holders;

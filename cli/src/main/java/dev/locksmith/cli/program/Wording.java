@@ -1,5 +1,7 @@
 package dev.locksmith.cli.program;
 
+import dev.locksmith.support.DerivedNames;
+import dev.locksmith.support.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -23,6 +25,11 @@ public final class Wording {
   public static String local(Instant time, ZoneId zone) {
     return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
         time.truncatedTo(ChronoUnit.SECONDS).atZone(zone));
+  }
+
+  /** Gives a derived name's stem with an ellipsis in place of a long name's hash. */
+  public static String readableStem(String stem) {
+    return Text.printable(DerivedNames.isHashed(stem) ? DerivedNames.keptOf(stem) + "…" : stem);
   }
 
   /** Says why a new file could not be made. The JDK's message for these is only the path. */

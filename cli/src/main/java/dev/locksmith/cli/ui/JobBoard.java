@@ -4,9 +4,11 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.locksmith.JobInfo;
-import dev.locksmith.cli.program.MarkerName;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.cli.ui.LockBoard.MarkedRun;
 import dev.locksmith.cli.ui.Selection.Slice;
+import dev.locksmith.support.DerivedNames;
+import dev.locksmith.support.DerivedNames.MarkerName;
 import dev.locksmith.support.Text;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,7 +67,7 @@ final class JobBoard {
     Set<String> recorded = new HashSet<>();
     for (JobInfo job : jobs) {
       recorded.add(job.name());
-      recorded.add(MarkerName.stemOf(job.name()));
+      recorded.add(DerivedNames.stem(job.name()));
       Standing standing = Standing.valueOf(job.state().name());
       rows.add(new JobRow(job.name(), Text.printable(job.name()), standing, job, List.of()));
     }
@@ -79,7 +81,7 @@ final class JobBoard {
               if (!recorded.contains(name)) {
                 boolean running = listing.holderOf(runs.get(0)).isPresent();
                 Standing standing = running ? Standing.RUNNING : Standing.UNRECORDED;
-                rows.add(new JobRow(name, MarkerName.readable(name), standing, null, runs));
+                rows.add(new JobRow(name, Wording.readableStem(name), standing, null, runs));
               }
             });
     rows.sort(comparing(JobRow::name));

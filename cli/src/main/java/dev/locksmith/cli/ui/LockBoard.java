@@ -4,8 +4,10 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
 import dev.locksmith.LockInfo;
-import dev.locksmith.cli.program.MarkerName;
+import dev.locksmith.cli.program.Wording;
 import dev.locksmith.cli.ui.Selection.Slice;
+import dev.locksmith.support.DerivedNames;
+import dev.locksmith.support.DerivedNames.MarkerName;
 import dev.locksmith.support.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,7 +48,7 @@ final class LockBoard {
     for (LockInfo lock : byName) {
       Duration age = previous == null ? lock.age() : previous.ageAt(atNanos, lock);
       ages.put(new GrantKey(lock.name(), lock.token()), age);
-      MarkerName.parse(lock.name())
+      DerivedNames.parseMarker(lock.name())
           .ifPresentOrElse(marker -> add(new MarkedRun(marker, lock, age)), () -> add(lock, age));
     }
     markedByStem.values().forEach(runs -> runs.sort(comparing(MarkedRun::age)));
@@ -67,13 +69,13 @@ final class LockBoard {
   private void add(LockInfo lock, Duration age) {
     String name = lock.name();
     String shown =
-        lock.mode() == LockInfo.Mode.PERMIT ? MarkerName.readable(name) : Text.printable(name);
+        lock.mode() == LockInfo.Mode.PERMIT ? Wording.readableStem(name) : Text.printable(name);
     String searchable =
         Selection.searchable(name, shown, lock.owner(), Text.printable(lock.owner()));
     Holder holder = new Holder(lock, age, shown, searchable);
     holders.add(holder);
     holdersByToken.computeIfAbsent(lock.token(), token -> new ArrayList<>(1)).add(holder);
-    holderByStem.put(MarkerName.stemOf(name), holder);
+    holderByStem.put(DerivedNames.stem(name), holder);
   }
 
   private static Totals totalsOf(List<LockInfo> locks) {
@@ -107,7 +109,7 @@ final class LockBoard {
 
   /** Returns the markers that bear this lock's name, newest first. */
   List<MarkedRun> markedRunsOf(String name) {
-    List<MarkedRun> runs = markedByStem.get(MarkerName.stemOf(name));
+    List<MarkedRun> runs = markedByStem.get(DerivedNames.stem(name));
     return runs != null ? runs : markedByStem.getOrDefault(name, List.of());
   }
 
@@ -122,7 +124,7 @@ final class LockBoard {
 
   /** Finds the lock of a run that has no record, if its owner still has it. */
   Optional<Holder> holderOf(MarkedRun run) {
-    return Optional.ofNullable(holderByStem.get(MarkerName.stemOf(run.marker().stem())))
+    return Optional.ofNullable(holderByStem.get(DerivedNames.stem(run.marker().stem())))
         .filter(holder -> holder.lock().owner().equals(run.lock().owner()));
   }
 

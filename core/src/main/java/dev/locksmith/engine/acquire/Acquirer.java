@@ -6,12 +6,12 @@ import dev.locksmith.engine.lease.Leases;
 import dev.locksmith.engine.lease.OpenClaims;
 import dev.locksmith.engine.lease.SetLease;
 import dev.locksmith.engine.lease.TimedHolds;
-import dev.locksmith.engine.steps.DerivedNames;
 import dev.locksmith.engine.steps.NamePrefix;
 import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.Timeline;
 import dev.locksmith.spi.AsyncStore;
 import dev.locksmith.support.Causes;
+import dev.locksmith.support.DerivedNames;
 import java.util.List;
 
 /**

@@ -2,6 +2,7 @@ package dev.locksmith.engine.steps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.locksmith.support.DerivedNames;
 import dev.locksmith.support.Text;
 
 /**

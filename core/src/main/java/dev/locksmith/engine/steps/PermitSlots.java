@@ -8,6 +8,7 @@ import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Moment;
 import dev.locksmith.spi.Sharing;
+import dev.locksmith.support.DerivedNames;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

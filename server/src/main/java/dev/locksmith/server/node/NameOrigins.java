@@ -1,10 +1,7 @@
 package dev.locksmith.server.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.locksmith.support.Text;
+import dev.locksmith.support.DerivedNames;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,44 +13,21 @@ import java.util.Map;
  * they take a lock before its marker, and look it up before they evict it.
  */
 final class NameOrigins {
-  private static final int LONGEST_STEM_BYTES = 190;
-  private static final int KEPT_CODE_POINTS = 30;
-  private static final int HASH_CHARS = 64;
   private static final int MOST_BYTES_PER_CHAR = 3;
   private static final int MOST_REMEMBERED = 16_384;
-  private static final List<String> MARKS = List.of("@permit:", "@once:", "@firing:");
 
   /** Long names by their stems, the least recently used first. */
   private final Map<String, String> longNames = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Says whether the name may need {@link #remember}, without reading it. */
   static boolean mayBeLong(String name) {
-    return name.length() * MOST_BYTES_PER_CHAR > LONGEST_STEM_BYTES;
-  }
-
-  /** Returns the name without the ending of a permit, a marker or a task's record. */
-  static String stemOf(String name) {
-    int at = name.lastIndexOf('@');
-    return at > 0 && MARKS.stream().anyMatch(mark -> name.startsWith(mark, at))
-        ? name.substring(0, at)
-        : name;
-  }
-
-  /** Returns as much as a hashed stem keeps of a name that {@link #mayBeLong}. */
-  static String keptOf(String name) {
-    return name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS));
-  }
-
-  static boolean isHashed(String stem) {
-    int tilde = stem.length() - HASH_CHARS - 1;
-    return tilde >= KEPT_CODE_POINTS
-        && stem.charAt(tilde) == '~'
-        && stem.codePointCount(0, tilde) == KEPT_CODE_POINTS;
+    return name.length() * MOST_BYTES_PER_CHAR > DerivedNames.LONGEST_STEM_BYTES;
   }
 
   void remember(String name) {
-    if (name.getBytes(UTF_8).length > LONGEST_STEM_BYTES) {
-      longNames.put(keptOf(name) + "~" + Text.sha256(name), name);
+    String stem = DerivedNames.stem(name);
+    if (!stem.equals(name)) {
+      longNames.put(stem, name);
       if (longNames.size() > MOST_REMEMBERED) {
         longNames.remove(longNames.keySet().iterator().next());
       }
@@ -62,6 +36,6 @@ final class NameOrigins {
 
   /** Returns the name behind a hashed stem, or as much of its start as is certain. */
   String behind(String hashedStem) {
-    return longNames.getOrDefault(hashedStem, keptOf(hashedStem));
+    return longNames.getOrDefault(hashedStem, DerivedNames.keptOf(hashedStem));
   }
 }

@@ -2,6 +2,7 @@ package dev.locksmith.server.node;
 
 import dev.locksmith.protocol.Request;
 import dev.locksmith.protocol.Response;
+import dev.locksmith.support.DerivedNames;
 import dev.locksmith.support.Text;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,19 +53,19 @@ final class Permissions {
   }
 
   private boolean covers(Rights rights, Prefixes granted, String name) {
-    return coversStem(rights, granted, NameOrigins.stemOf(name));
+    return coversStem(rights, granted, DerivedNames.withoutEnding(name));
   }
 
   private boolean coversStem(Rights rights, Prefixes granted, String stem) {
     if (!NameOrigins.mayBeLong(stem)) {
       return granted.covers(stem);
     }
-    if (granted.covers(NameOrigins.keptOf(stem))) {
+    if (granted.covers(DerivedNames.keptOf(stem))) {
       return true;
     }
     NameOrigins origins =
         originsByClient.computeIfAbsent(rights.client(), client -> new NameOrigins());
-    if (NameOrigins.isHashed(stem)) {
+    if (DerivedNames.isHashed(stem)) {
       return granted.covers(origins.behind(stem));
     }
     boolean covered = granted.covers(stem);

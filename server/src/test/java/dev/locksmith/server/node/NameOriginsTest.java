@@ -2,7 +2,7 @@ package dev.locksmith.server.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.locksmith.engine.steps.DerivedNames;
+import dev.locksmith.support.DerivedNames;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,8 +40,8 @@ class NameOriginsTest {
             DerivedNames.marker(name, name, "P1D", "2027-03-14"),
             DerivedNames.marker(name, name, "cron", "2027-03-14T03:30:00Z"),
             DerivedNames.marker(name, name, "Billing.bill", "2027-03-14T03:00"))) {
-      String stem = NameOrigins.stemOf(derived);
-      assertThat(NameOrigins.isHashed(stem) ? origins.behind(stem) : stem).isEqualTo(name);
+      String stem = DerivedNames.withoutEnding(derived);
+      assertThat(DerivedNames.isHashed(stem) ? origins.behind(stem) : stem).isEqualTo(name);
     }
   }
 }

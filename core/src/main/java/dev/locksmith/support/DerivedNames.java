@@ -1,9 +1,11 @@
-package dev.locksmith.engine.steps;
+package dev.locksmith.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.locksmith.LockInfo;
-import dev.locksmith.support.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +14,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DerivedNames {
   /** Leaves room in a name's 254 bytes for the longest suffix. */
-  static final int LONGEST_STEM_BYTES = 190;
+  public static final int LONGEST_STEM_BYTES = 190;
 
   private static final int KEPT_CODE_POINTS = 30;
+
+  private static final int HASH_CHARS = 64;
+
+  /**
+   * A marker's name, in its parts.
+   *
+   * @param stem the {@linkplain DerivedNames#stem stem} of its job, or the lock of its firing
+   * @param isFiring false for a period's marker, which an eviction of its job's lock ends too
+   * @param series the length of its periods, or its scheduler's task
+   * @param label which period or firing it marks
+   */
+  public record MarkerName(String stem, boolean isFiring, String series, String label) {}
 
   private enum Kind {
     /** As in {@code exports@permit:0}. */
@@ -46,7 +60,7 @@ public final class DerivedNames {
   private DerivedNames() {}
 
   /** Returns the name if a user may lock it. */
-  static String checkedForUser(String name) {
+  public static String checkedForUser(String name) {
     if (name.indexOf('@') > 0) {
       for (Kind kind : Kind.values()) {
         if (kind.stemOf(name) != null) {
@@ -59,7 +73,8 @@ public final class DerivedNames {
     return name;
   }
 
-  static String permit(String name, int number) {
+  /** Names the lock of one of a semaphore's permits. */
+  public static String permit(String name, int number) {
     return stem(name) + Kind.PERMIT.mark + number;
   }
 
@@ -89,10 +104,12 @@ public final class DerivedNames {
     return stem(name) + "@";
   }
 
+  /** Says whether the other name is that of one of this semaphore's permits. */
   public static boolean isPermitOf(String name, String other) {
     return stem(name).equals(Kind.PERMIT.stemOf(other));
   }
 
+  /** Says whether the other name marks one of this job's periods. */
   public static boolean isPeriodMarkerOf(String name, String other) {
     return stem(name).equals(Kind.PERIOD.stemOf(other));
   }
@@ -103,9 +120,45 @@ public final class DerivedNames {
     return semaphore == null ? info : info.as(semaphore, LockInfo.Mode.PERMIT);
   }
 
-  private static String stem(String name) {
+  /** Gives nothing for the name of any other lock. */
+  public static Optional<MarkerName> parseMarker(String name) {
+    for (Kind kind : List.of(Kind.PERIOD, Kind.FIRING)) {
+      String stem = kind.stemOf(name);
+      if (stem != null) {
+        String[] period = name.substring(stem.length() + kind.mark.length()).split(":", 2);
+        return Optional.of(new MarkerName(stem, kind == Kind.FIRING, period[0], period[1]));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Returns the name without the ending of a permit, a marker or a task's record, if it has one.
+   */
+  public static String withoutEnding(String name) {
+    int at = name.lastIndexOf('@');
+    return at > 0 && Stream.of(Kind.values()).anyMatch(kind -> name.startsWith(kind.mark, at))
+        ? name.substring(0, at)
+        : name;
+  }
+
+  /** Returns what stands for a lock's name in the names of its permits and periods' markers. */
+  public static String stem(String name) {
     return name.getBytes(UTF_8).length <= LONGEST_STEM_BYTES
         ? name
-        : name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS)) + "~" + Text.sha256(name);
+        : keptOf(name) + "~" + Text.sha256(name);
+  }
+
+  /** Returns as much as a hashed stem keeps of a long name. */
+  public static String keptOf(String name) {
+    return name.substring(0, name.offsetByCodePoints(0, KEPT_CODE_POINTS));
+  }
+
+  /** Says whether the stem has the form that a long name is given. */
+  public static boolean isHashed(String stem) {
+    int tilde = stem.length() - HASH_CHARS - 1;
+    return tilde >= KEPT_CODE_POINTS
+        && stem.charAt(tilde) == '~'
+        && stem.codePointCount(0, tilde) == KEPT_CODE_POINTS;
   }
 }

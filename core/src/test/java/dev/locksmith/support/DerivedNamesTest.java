@@ -1,4 +1,4 @@
-package dev.locksmith.engine.steps;
+package dev.locksmith.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
