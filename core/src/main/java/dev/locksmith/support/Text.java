@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.stream.IntStream;
 
 /** Users' text: what may be a name, and how to put any text into a message or a key. */
 public final class Text {
@@ -67,6 +68,21 @@ public final class Text {
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JDK has SHA-256", e);
     }
+  }
+
+  /** Counts the letters to add, drop or replace to make one text of the other. */
+  public static int editsBetween(String from, String to) {
+    int[] above = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 0; i < from.length(); i++) {
+      int[] row = new int[above.length];
+      row[0] = i + 1;
+      for (int j = 0; j < to.length(); j++) {
+        int replacing = above[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+        row[j + 1] = Math.min(replacing, Math.min(above[j + 1], row[j]) + 1);
+      }
+      above = row;
+    }
+    return above[to.length()];
   }
 
   private static boolean isInvisible(int point) {

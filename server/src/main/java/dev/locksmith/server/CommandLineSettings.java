@@ -1,7 +1,12 @@
 package dev.locksmith.server;
 
 import dev.locksmith.server.config.Setting;
+import dev.locksmith.support.Text;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -11,6 +16,8 @@ import picocli.CommandLine.ParseResult;
 
 /** The server's flags, one for each variable, and its help. */
 public final class CommandLineSettings {
+  private static final int SHORT_NAME = 4;
+
   private CommandLineSettings() {}
 
   /** Describes the command, also for its man page and completions. */
@@ -59,6 +66,7 @@ public final class CommandLineSettings {
   static Optional<Map<String, String>> merge(Map<String, String> variables, String[] arguments) {
     Map<String, String> merged = new HashMap<>(variables);
     merged.entrySet().removeIf(CommandLineSettings::isServiceLink);
+    merged.keySet().forEach(CommandLineSettings::refuseIfMisspelt);
     if (arguments.length == 0) {
       return Optional.of(merged);
     }
@@ -82,6 +90,28 @@ public final class CommandLineSettings {
       return new CommandLine(spec).setExpandAtFiles(false).parseArgs(arguments);
     } catch (CommandLine.ParameterException e) {
       throw new IllegalArgumentException(e.getMessage() + "; see " + command + " --help", e);
+    }
+  }
+
+  /**
+   * A misspelt setting would leave the port open to all, or make three sole servers of a cluster.
+   * Other variables pass, since the commands and Kubernetes have many that start as ours do.
+   */
+  private static void refuseIfMisspelt(String variable) {
+    String upper = variable.toUpperCase(Locale.ROOT);
+    if (!upper.startsWith("LOCK")) {
+      return;
+    }
+    Setting nearest =
+        Collections.min(
+            List.of(Setting.values()),
+            Comparator.comparingInt(setting -> Text.editsBetween(upper, setting.variable())));
+    // Two edits make another word of a short name, as HOST is of PORT.
+    int slips = nearest.name().length() > SHORT_NAME ? 2 : 1;
+    if (!variable.equals(nearest.variable())
+        && Text.editsBetween(upper, nearest.variable()) <= slips) {
+      throw new IllegalArgumentException(
+          "%s is no setting: write %s, or unset it".formatted(variable, nearest.variable()));
     }
   }
 

@@ -4,7 +4,6 @@ import dev.locksmith.support.Text;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -88,27 +87,12 @@ final class UnknownProperties {
             known,
             Comparator.comparingInt(
                 candidate ->
-                    edits(
+                    Text.editsBetween(
                         name.chop(candidate.getNumberOfElements()).toString(),
                         candidate.toString())));
     return new SetupException(
         Text.printable(
             "Locksmith has no property %s, set in %s: the nearest is %s"
                 .formatted(name, property.getOrigin(), nearest)));
-  }
-
-  /** Counts the letters to add, drop or replace to make one text of the other. */
-  private static int edits(String from, String to) {
-    int[] above = IntStream.rangeClosed(0, to.length()).toArray();
-    for (int i = 0; i < from.length(); i++) {
-      int[] row = new int[above.length];
-      row[0] = i + 1;
-      for (int j = 0; j < to.length(); j++) {
-        int replacing = above[j] + (from.charAt(i) == to.charAt(j) ? 0 : 1);
-        row[j + 1] = Math.min(replacing, Math.min(above[j + 1], row[j]) + 1);
-      }
-      above = row;
-    }
-    return above[to.length()];
   }
 }
