@@ -61,12 +61,13 @@ record ApiRoutes(
     boolean authorized = secrets.admits(call.head.headers().get(HttpHeaderNames.AUTHORIZATION));
     if (path.startsWith(SITE)) {
       later(call, site.answer(method, path.substring(SITE.length()), uri.rawQuery(), authorized));
-    } else if (path.equals("/ui")) {
+    } else if (path.equals("/ui") || path.equals("/")) {
       call.answer(new WebAnswer(308, Map.of("Location", "ui/"), ""));
     } else if (authorized || PROBES.contains(path)) {
       serveApi(call, method, uri);
     } else {
-      throw Kind.UNAUTHORIZED.because("send the header Authorization: Bearer SECRET");
+      throw Kind.UNAUTHORIZED.because(
+          "send the header Authorization: Bearer SECRET, with the secret in the gateway's --token-file");
     }
   }
 

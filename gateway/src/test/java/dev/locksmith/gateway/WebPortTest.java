@@ -49,6 +49,7 @@ class WebPortTest {
       assertThat(refusal.headers()).containsEntry("www-authenticate", "Bearer");
       assertThat(refusal.body()).doesNotContain("sesam");
       stranger.call("GET /no/such/path", "").expect(401);
+      assertThat(stranger.call("GET /", "").expect(308).headers()).containsEntry("location", "ui/");
       stranger.call("GET /healthz", "").expect(200);
       stranger.call("GET /readyz", "").expect(200);
     }

@@ -68,7 +68,8 @@ final class DriverUrlConnector implements Connector {
           .newInstance();
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException(
-          "%s: URIs need the artifact %s on the class path".formatted(scheme, vendor.artifact()),
+          "%s: URIs need the artifact %s on the class path; for the commands, copy its jar into lib/"
+              .formatted(scheme, vendor.artifact()),
           e);
     }
   }

@@ -33,6 +33,10 @@ final class SqlStores {
       throw SqlErrors.translate(failures, e);
     } catch (StoreException | RuntimeException e) {
       connections.close();
+      // H2's metadata calls throw unchecked when the connection breaks.
+      if (e instanceof RuntimeException && e.getCause() instanceof SQLException cause) {
+        throw SqlErrors.translate(failures, cause);
+      }
       throw e;
     }
     if (other.isEmpty()) {
