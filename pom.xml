@@ -4,7 +4,7 @@
 
   <groupId>dev.locksmith</groupId>
   <artifactId>locksmith-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Locks for processes on one host or across a fleet</description>
 

@@ -5,7 +5,7 @@
   <!-- No parent: its versions of Netty, Jackson and JUnit would be forced on whoever imports this. -->
   <groupId>dev.locksmith</groupId>
   <artifactId>locksmith-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The versions of Locksmith's own artifacts</description>
 
