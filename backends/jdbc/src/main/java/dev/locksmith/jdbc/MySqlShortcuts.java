@@ -14,6 +14,8 @@ import java.util.OptionalLong;
  * cannot skip a locked row or say which rows it changed.
  */
 final class MySqlShortcuts implements Shortcuts {
+  private static final int UNKNOWN_VARIABLE = 1193;
+
   private final SqlLockTable table;
   private final StoreSettings settings;
   private final String sql;
@@ -36,13 +38,23 @@ final class MySqlShortcuts implements Shortcuts {
   /** Gives none where the ordinary step must judge a restart, or replicas repeat statements. */
   static Shortcuts open(Connection connection, SqlLockTable table, Restarts restarts)
       throws SQLException {
-    // A replica would judge the statement by its own read_only, and so miss the grant.
-    boolean replicasRepeatIt =
-        Sql.query(connection, "SHOW VARIABLES LIKE 'binlog_format'", row -> row.getString(2))
-            .contains("STATEMENT");
-    return replicasRepeatIt || restarts.forgetfulAtConnect()
+    return restarts.forgetfulAtConnect() || replicasRepeatStatements(connection)
         ? NONE
         : new MySqlShortcuts(restarts.dialect(), table, restarts.settings());
+  }
+
+  /** A replica would judge the statement by its own read_only, and so miss the grant. */
+  private static boolean replicasRepeatStatements(Connection connection) throws SQLException {
+    try {
+      return Sql.query(connection, "SELECT @@binlog_format", row -> row.getString(1))
+          .contains("STATEMENT");
+    } catch (SQLException e) {
+      // MySQL has deprecated the variable, and will then log only rows.
+      if (e.getErrorCode() == UNKNOWN_VARIABLE) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   @Override
