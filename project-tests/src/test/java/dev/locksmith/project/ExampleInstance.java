@@ -45,6 +45,7 @@ final class ExampleInstance {
 
     List<String> command = new ArrayList<>();
     command.add(javaHome.resolve("bin/java").toString());
+    command.add("-Djava.io.tmpdir=" + project);
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar"));
     command.add(project.resolve("target/example.jar").toString());
     command.add("--server.port=" + ports.first());

@@ -17,6 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
@@ -205,8 +207,27 @@ public final class StoreServer implements AutoCloseable {
       stop("QUIT");
     }
     kill();
+    if (kind.equals("seaweedfs")) {
+      deleteSeaweedSockets();
+    }
     ports.close();
     ScratchFiles.delete(dir);
+  }
+
+  /** SeaweedFS names a socket in /tmp after each of its eight ports, and has no option for that. */
+  private void deleteSeaweedSockets() {
+    String own =
+        IntStream.range(port(), port() + 8)
+            .mapToObj(String::valueOf)
+            .collect(Collectors.joining(","));
+    try (var sockets =
+        Files.newDirectoryStream(Path.of("/tmp"), "seaweedfs-*-{" + own + "}.sock")) {
+      for (Path socket : sockets) {
+        Files.delete(socket);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -20,6 +21,9 @@ import org.opentest4j.TestAbortedException;
 
 /** A client of one lock in a JVM of its own, which can be frozen, killed or given a wrong clock. */
 final class Child {
+  /** A killed JVM leaves its temporary files, such as a driver's native library. */
+  private final Path scratch = Files.createTempDirectory("locksmith-child-");
+
   private final Process process;
   private final BufferedReader output;
   private final PrintWriter input;
@@ -34,6 +38,7 @@ final class Child {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Xmx128m",
+                "-Djava.io.tmpdir=" + scratch,
                 "-cp",
                 System.getProperty("java.class.path")
                     + File.pathSeparator
@@ -114,6 +119,11 @@ final class Child {
     input.close();
     process.onExit().completeOnTimeout(process, 3, TimeUnit.SECONDS).join();
     kill();
+    try (Stream<Path> files = Files.walk(scratch)) {
+      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void signal(String name) throws IOException, InterruptedException {
