@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.locksmith.spi.StoreException;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** {@code -Dsim.seeds} sets how many seeds run, and {@code -Dsim.seed} the first. */
+@Timeout(value = 1, unit = TimeUnit.HOURS) // For a run with many seeds.
 class RecordLockSimulationTest {
   @Test
   void locksExcludeTokensRiseAndBusyIsTrueWhateverTheStoreDoes() {

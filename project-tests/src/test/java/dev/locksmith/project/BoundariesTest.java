@@ -67,7 +67,7 @@ class BoundariesTest {
           | java\\.util\\.concurrent\\.(?!TimeUnit\\.|CompletableFuture\\.|.*Exception\\.).*
           | java\\.util\\.concurrent\\.TimeUnit\\.(sleep|timed.*)
           | java\\.util\\.concurrent\\.CompletableFuture\\.(.*Async|.*Timeout|delayedExecutor|get|join)
-          | dev\\.locksmith\\.(spi\\.Moment\\.now | support\\.(?!Text\\.|Causes\\.).*)
+          | dev\\.locksmith\\.(spi\\.Moment\\.now | support\\.(?!Text\\.|Causes\\.|DerivedNames\\.).*)
           """,
           Pattern.COMMENTS);
 
