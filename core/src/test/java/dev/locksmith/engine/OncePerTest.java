@@ -3,6 +3,7 @@ package dev.locksmith.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.locksmith.DistributedLock;
 import dev.locksmith.Lease;
@@ -51,6 +52,20 @@ class OncePerTest {
     assertThat(runs(onHostAt("2027-03-14T02:00Z", DAY))).isFalse();
     assertThat(runs(onHostAt("2027-03-15T02:00+14:00", DAY))).isTrue();
     assertThat(runs(onHostAt("2027-03-14T02:00-11:00", DAY))).isFalse();
+  }
+
+  @Test
+  void aRunWhoseMarkersLeaseIsLostGivesItsPeriodBackAsAnyOther() throws Exception {
+    Lease run = today.acquire();
+    LockInfo marker = locks.list(name + "@").get(0);
+    try (Locks other = Locks.connect("memory:")) {
+      // The call wakes the marker's holder at once, and then waits for its release.
+      var unused = ((Engine) other).startEviction(marker.name());
+      await().until(() -> locks.holders(marker.name()).get(0).timedHold().isZero());
+      run.holdFor(Duration.ZERO);
+      run.close();
+    }
+    assertThat(runs(today)).isTrue();
   }
 
   @Test

@@ -121,7 +121,7 @@ public final class RunLease implements JobAttempt, UndoableLease {
     givenBack = true;
     try {
       if (marker != null) {
-        marker.holdFor(Duration.ZERO);
+        marker.cancelHold();
       }
     } catch (LockException e) {
       lock.cancelHoldUnheard();

@@ -238,13 +238,24 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
     if (time.isZero()) {
       checkHeld();
     }
-    if (!stored.isDone() || stored.isCompletedExceptionally()) {
-      throw Failures.unavailable(stored.handle((value, failure) -> failure).getNow(null));
-    }
-    if (!stored.join()) {
+    if (!answerOf(stored)) {
       denied();
       throw lost();
     }
+  }
+
+  /** Returns once the store has no hold of this grant, whether or not its lease still stands. */
+  public void cancelHold() {
+    CompletableFuture<Boolean> stored = holds.cancel();
+    timeline.awaitDone(stored, Patience.ANSWER);
+    var unused = answerOf(stored);
+  }
+
+  private static boolean answerOf(CompletableFuture<Boolean> step) {
+    if (!step.isDone() || step.isCompletedExceptionally()) {
+      throw Failures.unavailable(step.handle((value, failure) -> failure).getNow(null));
+    }
+    return step.join();
   }
 
   /** Cancels the hold without waiting for the store. */
