@@ -27,6 +27,7 @@ record Answers(
   <G extends UndoableLease> Optional<G> await(Supplier<? extends Pending<? extends G>> starter)
       throws InterruptedException {
     Pending<? extends G> call = start(starter);
+    time.lookOutFor(call.result());
     try {
       return heard(call.result().get());
     } catch (InterruptedException e) {

@@ -22,6 +22,7 @@ public final class RealTime implements Timeline {
 
   private final Alarms alarms = new Alarms();
   private final Workers steps = new Workers("step", MOST_STEP_THREADS);
+  private final Lookout lookout = new Lookout();
   private final Callbacks callbacks = new Callbacks();
 
   /** A {@link java.lang.ref.Cleaner} would cost a thread, and a shared monitor for each lease. */
@@ -107,7 +108,13 @@ public final class RealTime implements Timeline {
   }
 
   @Override
+  public void lookOutFor(CompletableFuture<?> answer) {
+    lookout.watch(answer);
+  }
+
+  @Override
   public void awaitDone(CompletableFuture<?> future, long nanos) {
+    lookout.watch(future);
     long until = System.nanoTime() + nanos;
     boolean interrupted = false;
     while (true) {

@@ -49,6 +49,9 @@ public interface Timeline {
     return warning;
   }
 
+  /** Gives an answer that may be about to come a moment, before its caller parks. */
+  default void lookOutFor(CompletableFuture<?> answer) {}
+
   /** Waits until the future is done or the time is up. An interrupt is kept for later. */
   void awaitDone(CompletableFuture<?> future, long nanos);
 
