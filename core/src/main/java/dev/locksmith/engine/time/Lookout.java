@@ -22,7 +22,10 @@ final class Lookout {
   private static final int COST_OF_A_TIME_SLICE = 16;
 
   private volatile int credit = FIRST_CREDIT;
-  private volatile long restEndsAt = System.nanoTime();
+
+  /** It starts at rest, since a JVM that is starting needs its cores for compiling. */
+  private volatile long restEndsAt = System.nanoTime() + REST;
+
   private volatile long lastSliceEndedAt = System.nanoTime();
 
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
