@@ -39,13 +39,18 @@ final class GuardedCommit implements TransactionSynchronization {
 
   /** Returns if the commit may go ahead, and {@link #end} must then follow. */
   void begin() {
-    // Counted before the check, so that a run which has seen a loss knows of every commit.
-    runs.forEach(MethodRun::commitBegins);
     calls.forEach(LockedCall::commitBegins);
+    List<MethodRun> counted = List.of();
     try {
       runs.forEach(run -> run.calls.forEach(call -> secure(run, call.extraHold())));
+      // A reactive run ends on another thread, and must not report a commit that is to be refused.
+      checkHeld(runs);
+      // Counted before the last check, so that a run which has seen a loss knows of every commit.
+      counted = runs;
+      counted.forEach(MethodRun::commitBegins);
       checkHeld(runs);
     } catch (RuntimeException | Error refusal) {
+      counted.forEach(MethodRun::uncountCommit);
       runs.forEach(MethodRun::commitRefused);
       calls.forEach(LockedCall::commitEnded);
       throw refusal;

@@ -63,8 +63,11 @@ final class MethodRun {
     commitsBegun++;
   }
 
-  synchronized void commitRefused() {
+  synchronized void uncountCommit() {
     commitsBegun--;
+  }
+
+  synchronized void commitRefused() {
     commitRefused = true;
   }
 
