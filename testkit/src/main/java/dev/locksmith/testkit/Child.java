@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -119,11 +118,7 @@ final class Child {
     input.close();
     process.onExit().completeOnTimeout(process, 3, TimeUnit.SECONDS).join();
     kill();
-    try (Stream<Path> files = Files.walk(scratch)) {
-      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    TempFolders.delete(scratch);
   }
 
   private void signal(String name) throws IOException, InterruptedException {

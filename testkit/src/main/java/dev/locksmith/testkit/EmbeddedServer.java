@@ -8,11 +8,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 
 /**
  * A real lock server inside the test's JVM, on a free loopback port and a temporary data folder.
@@ -55,7 +53,7 @@ public final class EmbeddedServer implements AutoCloseable {
       try {
         return startOnAFreePort(variables, folder);
       } catch (RuntimeException e) {
-        delete(folder);
+        TempFolders.delete(folder);
         throw e;
       }
     } catch (IOException e) {
@@ -108,19 +106,6 @@ public final class EmbeddedServer implements AutoCloseable {
   @Override
   public synchronized void close() {
     server.close();
-    delete(config.dataDir());
-  }
-
-  private static void delete(Path folder) {
-    if (!Files.exists(folder)) {
-      return;
-    }
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    TempFolders.delete(config.dataDir());
   }
 }
