@@ -6,13 +6,11 @@ import dev.locksmith.cli.Locksmithctl;
 import dev.locksmith.cli.coolock.Coolock;
 import dev.locksmith.server.CommandLineSettings;
 import dev.locksmith.testservers.Installed;
+import dev.locksmith.testservers.Jdks;
 import dev.locksmith.testservers.Ports;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,7 +36,7 @@ class InstalledArchiveIT {
   @ParameterizedTest
   @ValueSource(ints = {17, 25})
   void commandsRunQuietlyFromAReadOnlyFolderThroughLinksUnderCron(int release) throws IOException {
-    String jdk = jdk(release);
+    String jdk = Jdks.ofRelease(release).toString();
     String uri = "locksmith://127.0.0.1:" + ports.first();
     Launched server = asInCron(jdk, "../links/locksmith --data-dir data --port " + ports.first());
     box.awaitThat("it listens", () -> server.err().contains("Listening on"));
@@ -110,24 +108,5 @@ class InstalledArchiveIT {
     boolean root = System.getProperty("user.name").equals("root");
     String asUser = root ? "setpriv --reuid=65534 --regid=65534 --clear-groups" : "";
     return box.sh("cd work; exec " + asUser + " env -i JAVA_HOME=\"$1\" " + command, jdk);
-  }
-
-  private static String jdk(int release) throws IOException {
-    if (Runtime.version().feature() == release) {
-      return System.getProperty("java.home");
-    }
-    Path beside = Path.of(System.getProperty("java.home")).getParent();
-    try (Stream<Path> folders = Files.list(beside)) {
-      for (Path folder : folders.toList()) {
-        Path about = folder.resolve("release");
-        if (Files.exists(about) && Files.readString(about).contains("JAVA_VERSION=\"" + release)) {
-          return folder.toString();
-        }
-      }
-    }
-    String missing = "there is no JDK " + release + " in " + beside;
-    assertThat(System.getenv("CI")).as(missing).isNotEqualTo("true");
-    System.err.println("SKIPPED: " + missing);
-    return Assumptions.abort(missing);
   }
 }

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.springframework.util.FileSystemUtils;
 
 /** The example service, built as a stranger's project on one version of Boot, and running. */
@@ -53,21 +52,6 @@ final class ExampleInstance {
     log = project.resolve("log");
     process =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-  }
-
-  /** Finds a JDK in the folder that holds the one in use. */
-  static Path jdk(int release) throws IOException {
-    try (Stream<Path> folders = Files.list(Path.of(System.getProperty("java.home")).getParent())) {
-      for (Path folder : folders.toList()) {
-        Path about = folder.resolve("release");
-        if (Files.exists(about) && Files.readString(about).contains("JAVA_VERSION=\"" + release)) {
-          return folder;
-        }
-      }
-    }
-    assertThat(System.getenv("CI")).as("there is no JDK %d", release).isNotEqualTo("true");
-    System.err.println("SKIPPED: there is no JDK " + release);
-    return Assumptions.abort("there is no JDK " + release);
   }
 
   /** Returns the application's libraries, unpacked from its jar. */

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.locksmith.Lease;
 import dev.locksmith.Locks;
+import dev.locksmith.testservers.Jdks;
 import dev.locksmith.testservers.StoreServer;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -54,7 +55,7 @@ abstract class ExampleScenarios {
 
   @BeforeAll
   void buildAndStart() throws Exception {
-    Path jdk25 = ExampleInstance.jdk(25);
+    Path jdk25 = Jdks.ofRelease(25);
     postgres = StoreServer.start("postgres");
     url = "jdbc:postgresql://" + postgres.address() + "/postgres?user=postgres";
     start(BOOT3, Path.of(System.getProperty("java.home")), false);

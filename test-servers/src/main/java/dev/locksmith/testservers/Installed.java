@@ -24,7 +24,10 @@ public final class Installed {
   }
 
   static RuntimeException missing(String program) {
-    String message = program + " is not installed: run scripts/test-servers/install";
+    return skipOrFail(program + " is not installed: run scripts/test-servers/install");
+  }
+
+  static RuntimeException skipOrFail(String message) {
     if ("true".equals(System.getenv("CI"))) {
       return new IllegalStateException(message);
     }
