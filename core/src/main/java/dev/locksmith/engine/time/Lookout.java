@@ -2,6 +2,7 @@ package dev.locksmith.engine.time;
 
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Lets a caller yield for a moment before it parks. Where the store is near, most answers come in
@@ -21,23 +22,29 @@ final class Lookout {
   private static final int COST_OF_A_MISS = 1;
   private static final int COST_OF_A_TIME_SLICE = 16;
 
+  private final LongSupplier nanoTime;
   private volatile int credit = FIRST_CREDIT;
+  private volatile long restEndsAt;
+  private volatile long lastSliceEndedAt;
 
   /** It starts at rest, since a JVM that is starting needs its cores for compiling. */
-  private volatile long restEndsAt = System.nanoTime() + REST;
-
-  private volatile long lastSliceEndedAt = System.nanoTime();
+  Lookout(LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
+    long now = nanoTime.getAsLong();
+    restEndsAt = now + REST;
+    lastSliceEndedAt = now;
+  }
 
   @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   void watch(Future<?> answer) {
-    long start = System.nanoTime();
+    long start = nanoTime.getAsLong();
     if (answer.isDone() || start - restEndsAt < 0) {
       return;
     }
     long now = start;
     while (!answer.isDone() && now - start < MOMENT) {
       Thread.yield();
-      now = System.nanoTime();
+      now = nanoTime.getAsLong();
     }
     if (now - start < TIME_SLICE) {
       addCredit(answer.isDone() ? 1 : -COST_OF_A_MISS, now);

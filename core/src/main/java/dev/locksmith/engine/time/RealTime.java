@@ -22,7 +22,7 @@ public final class RealTime implements Timeline {
 
   private final Alarms alarms = new Alarms();
   private final Workers steps = new Workers("step", MOST_STEP_THREADS);
-  private final Lookout lookout = new Lookout();
+  private final Lookout lookout = new Lookout(System::nanoTime);
   private final Callbacks callbacks = new Callbacks();
 
   /** A {@link java.lang.ref.Cleaner} would cost a thread, and a shared monitor for each lease. */
