@@ -1,9 +1,12 @@
 package dev.locksmith;
 
+import dev.locksmith.support.Causes;
+import dev.locksmith.support.Daemons;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -15,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * keep one object for each task.
  */
 public final class ExclusiveTimePeriodLock {
+  /** For calls that wait for the store, which must not happen on the body's own threads. */
+  private static final Executor THREADS = task -> Daemons.start("recipe", task);
+
   private final DistributedLock lock;
   private final Duration period;
   private final AtomicBoolean running = new AtomicBoolean();
@@ -52,7 +58,7 @@ public final class ExclusiveTimePeriodLock {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     CompletableFuture<Optional<T>> result = new CompletableFuture<>();
-    AsyncRuns.THREADS.execute(() -> start(body, result));
+    THREADS.execute(() -> start(body, result));
     return result;
   }
 
@@ -70,7 +76,36 @@ public final class ExclusiveTimePeriodLock {
       running.set(false);
       result.complete(Optional.empty());
     } else {
-      AsyncRuns.run(held, body, bodyFailed -> end(held, bodyFailed), result);
+      var unused =
+          CompletableFuture.completedFuture(held)
+              .thenCompose(body)
+              .whenCompleteAsync((value, failure) -> finish(held, value, failure, result), THREADS);
+    }
+  }
+
+  /** A loss comes before the body's own failure. */
+  private <T> void finish(
+      Lease held,
+      @Nullable T value,
+      @Nullable Throwable failure,
+      CompletableFuture<Optional<T>> result) {
+    try {
+      end(held, failure != null);
+    } catch (RuntimeException lost) {
+      if (failure != null) {
+        lost.addSuppressed(Causes.unwrapped(failure));
+      }
+      result.completeExceptionally(lost);
+      return;
+    }
+    if (failure != null) {
+      result.completeExceptionally(Causes.unwrapped(failure));
+    } else if (value == null) {
+      result.completeExceptionally(
+          new NullPointerException(
+              "the body ran and gave null, which would read as \"busy\": give a value"));
+    } else {
+      result.complete(Optional.of(value));
     }
   }
 
@@ -113,7 +148,7 @@ public final class ExclusiveTimePeriodLock {
       release(lease);
     } else if (!timerSet) {
       timerSet = true;
-      CompletableFuture.delayedExecutor(left, TimeUnit.NANOSECONDS, AsyncRuns.THREADS)
+      CompletableFuture.delayedExecutor(left, TimeUnit.NANOSECONDS, THREADS)
           .execute(this::timerRang);
     }
   }

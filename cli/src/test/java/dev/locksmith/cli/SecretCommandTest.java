@@ -3,7 +3,7 @@ package dev.locksmith.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.locksmith.support.SecretPair;
+import dev.locksmith.support.SecretFile;
 import dev.locksmith.support.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +20,7 @@ class SecretCommandTest {
     String line = SecretCommand.writeNewSecret(file);
     assertThatThrownBy(() -> SecretCommand.writeNewSecret(file)).hasMessageContaining("exists");
 
-    String sent = SecretPair.read(file.toString()).get(0);
+    String sent = SecretFile.readOneOrTwo(file.toString()).get(0);
     assertThat(line).isEqualTo("secrets = [\"sha256:" + Text.sha256(sent) + "\"]");
     assertThat(Files.getPosixFilePermissions(file))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));

@@ -1,6 +1,6 @@
 package dev.locksmith.client.net;
 
-import dev.locksmith.support.SecretPair;
+import dev.locksmith.support.SecretFile;
 import dev.locksmith.support.TlsFiles;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ final class EndpointFiles {
     this.tlsFiles = tlsFiles;
     this.tokenFile = tokenFile;
     tls = tlsFiles == null ? null : tlsFiles.context();
-    secrets = tokenFile == null ? List.of("") : SecretPair.read(tokenFile);
+    secrets = tokenFile == null ? List.of("") : SecretFile.readOneOrTwo(tokenFile);
   }
 
   /** Picks up renewed files for each connection but the first, which has just read them. */
@@ -47,7 +47,7 @@ final class EndpointFiles {
 
   private void reloadSecrets() {
     try {
-      List<String> read = tokenFile == null ? secrets : SecretPair.read(tokenFile);
+      List<String> read = tokenFile == null ? secrets : SecretFile.readOneOrTwo(tokenFile);
       if (!read.equals(secrets)) {
         earlierSecrets = secrets;
         secrets = read;

@@ -2,7 +2,6 @@ package dev.locksmith.engine.lease;
 
 import dev.locksmith.LockLostException;
 import dev.locksmith.engine.steps.EngineClaim;
-import dev.locksmith.engine.time.Failures;
 import dev.locksmith.engine.time.Futures;
 import dev.locksmith.engine.time.Patience;
 import dev.locksmith.engine.time.Timeline;
@@ -44,9 +43,6 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
   private boolean closed;
   private boolean releasing;
   private @Nullable List<Runnable> lossActions;
-
-  /** Is set while no caller has the hold that was sent, and completes when that is settled. */
-  private @Nullable CompletableFuture<Boolean> tentativeHold;
 
   @SuppressWarnings("UnusedVariable") // It only keeps the object reachable.
   private volatile @Nullable Object kept;
@@ -238,7 +234,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
     if (time.isZero()) {
       checkHeld();
     }
-    if (!answerOf(stored)) {
+    if (!TimedHolds.answerOf(stored)) {
       denied();
       throw lost();
     }
@@ -246,16 +242,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
 
   /** Returns once the store has no hold of this grant, whether or not its lease still stands. */
   public void cancelHold() {
-    CompletableFuture<Boolean> stored = holds.cancel();
-    timeline.awaitDone(stored, Patience.ANSWER);
-    var unused = answerOf(stored);
-  }
-
-  private static boolean answerOf(CompletableFuture<Boolean> step) {
-    if (!step.isDone() || step.isCompletedExceptionally()) {
-      throw Failures.unavailable(step.handle((value, failure) -> failure).getNow(null));
-    }
-    return step.join();
+    holds.cancelAndWait();
   }
 
   /** Cancels the hold without waiting for the store. */
@@ -282,12 +269,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
 
   @Override
   public CompletableFuture<Boolean> storeTentativeHold(Duration time, long patienceNanos) {
-    CompletableFuture<Boolean> settled = new CompletableFuture<>();
-    synchronized (this) {
-      tentativeHold = settled;
-    }
-    Futures.whenDone(claim.retired, () -> settled.complete(false));
-    claims.leftovers().add(claim.name(), settled, holds::mayStand);
+    claims.leftovers().add(claim.name(), holds.beginTentative(), holds::mayStand);
     return holds.set(time, patienceNanos);
   }
 
@@ -295,11 +277,8 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
   public boolean confirmHold() {
     CompletableFuture<Boolean> settled;
     synchronized (this) {
-      if (!heldAt(timeline.now())) {
-        return false;
-      }
-      settled = tentativeHold;
-      tentativeHold = null;
+      // Under the monitor, or a release in between would undo a hold that its caller is given.
+      settled = heldAt(timeline.now()) ? holds.endTentative() : null;
     }
     return settled != null && settled.complete(true);
   }
@@ -405,7 +384,7 @@ public final class HeldLease implements UndoableLease.Holdable, EngineClaim.Driv
       releasing = true;
       alarm.cancel();
       renewal.remove(claim);
-      holdIsTentative = tentativeHold != null;
+      holdIsTentative = holds.isTentative();
     }
     if (holdIsTentative) {
       holds.undo();

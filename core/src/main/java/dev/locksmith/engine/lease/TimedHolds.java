@@ -43,6 +43,9 @@ public final class TimedHolds {
   private boolean sealed;
   private boolean undone;
 
+  /** Is set while no caller has the hold that was sent, and completes when that is settled. */
+  private @Nullable CompletableFuture<Boolean> tentative;
+
   TimedHolds(AsyncStore store, Timeline timeline, EngineClaim claim, long token) {
     this.store = store;
     this.timeline = timeline;
@@ -60,6 +63,27 @@ public final class TimedHolds {
           "this backend cannot time a hold longer than %d hours"
               .formatted(store.longestHold().toHours()));
     }
+  }
+
+  /** Makes the next hold tentative. Gives false if the claim retires before a caller has it. */
+  CompletableFuture<Boolean> beginTentative() {
+    CompletableFuture<Boolean> settled = new CompletableFuture<>();
+    synchronized (this) {
+      tentative = settled;
+    }
+    Futures.whenDone(claim.retired, () -> settled.complete(false));
+    return settled;
+  }
+
+  /** Returns what {@link #beginTentative} gave, for the caller to complete outside its monitor. */
+  synchronized @Nullable CompletableFuture<Boolean> endTentative() {
+    CompletableFuture<Boolean> settled = tentative;
+    tentative = null;
+    return settled;
+  }
+
+  synchronized boolean isTentative() {
+    return tentative != null;
   }
 
   /** Gives false if the lease is no longer ours. */
@@ -104,6 +128,20 @@ public final class TimedHolds {
       lastIsCancellation = true;
     }
     return startAfter(previous, cancellation);
+  }
+
+  void cancelAndWait() {
+    CompletableFuture<Boolean> cancelled = cancel();
+    timeline.awaitDone(cancelled, Patience.ANSWER);
+    var unused = answerOf(cancelled);
+  }
+
+  /** Takes a step that has been waited for, and reports an outage unless it has an answer. */
+  static boolean answerOf(CompletableFuture<Boolean> step) {
+    if (!step.isDone() || step.isCompletedExceptionally()) {
+      throw Failures.unavailable(step.handle((value, failure) -> failure).getNow(null));
+    }
+    return step.join();
   }
 
   /** Cancels the hold, if there is one, of a grant that is about to be released unused. */

@@ -7,7 +7,7 @@ import dev.locksmith.protocol.Frames;
 import dev.locksmith.server.access.AccessFile;
 import dev.locksmith.server.access.AccessList;
 import dev.locksmith.support.Reloadable;
-import dev.locksmith.support.SecretPair;
+import dev.locksmith.support.SecretFile;
 import dev.locksmith.support.Text;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -101,7 +101,7 @@ public record PortConfig(
               new Reloadable<>(
                   "the secret's file",
                   List.of(Path.of(file)),
-                  () -> SecretPair.read(file).stream().map(Text::sha256).toList()));
+                  () -> SecretFile.readOneOrTwo(file).stream().map(Text::sha256).toList()));
     }
     require(
         secret.getBytes(UTF_8).length <= Frames.MOST_TEXT_BYTES,

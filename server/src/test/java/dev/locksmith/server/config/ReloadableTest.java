@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.server.telemetry.Audit;
 import dev.locksmith.support.Reloadable;
-import dev.locksmith.support.SecretPair;
+import dev.locksmith.support.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ class ReloadableTest {
   @BeforeEach
   void read(@TempDir Path dir) throws IOException {
     file = Files.writeString(dir.resolve("secret"), "old");
-    secrets = new Reloadable<>("it", List.of(file), () -> SecretPair.read(file.toString()));
+    secrets = new Reloadable<>("it", List.of(file), () -> SecretFile.readOneOrTwo(file.toString()));
   }
 
   private List<String> afterLooks(String text, int looks) throws IOException {
