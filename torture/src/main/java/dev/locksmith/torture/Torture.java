@@ -71,10 +71,8 @@ public final class Torture implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     if (kept != null) {
-      HistoryVerdict verdict =
-          new HistoryVerdict(Files.readAllLines(kept).stream().map(Event::parse).toList());
-      System.out.print(verdict.summary() + "\n" + verdict.details());
-      return verdict.isClean() ? 0 : 1;
+      // The script has changed to the checkout.
+      return check(Path.of(System.getProperty("torture.caller", "")).resolve(kept));
     }
     List<Callable<Boolean>> runs = new ArrayList<>();
     for (TorturedStore store : all ? List.of(TorturedStore.values()) : stores) {
@@ -92,6 +90,16 @@ public final class Torture implements Callable<Integer> {
       passed &= run.get();
     }
     return passed ? 0 : 1;
+  }
+
+  private int check(Path history) throws IOException {
+    if (!Files.isRegularFile(history)) {
+      throw new ParameterException(new CommandLine(this), "There is no file " + history);
+    }
+    HistoryVerdict verdict =
+        new HistoryVerdict(Files.readAllLines(history).stream().map(Event::parse).toList());
+    System.out.print(verdict.summary() + "\n" + verdict.details());
+    return verdict.isClean() ? 0 : 1;
   }
 
   private static boolean print(TortureRun run) {
