@@ -78,6 +78,17 @@ class ServeIT {
   }
 
   @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aPrefixKeepsItsClientsFromOtherEnvironments() throws Exception {
+    ServeProcess gateway = ServeProcess.start(box, SERVER.uri(), "--prefix", "staging");
+    String terms = "{'name':'invoices','ttlMillis':60000}";
+    try (Lease unprefixed = java.lock("invoices").acquire()) {
+      gateway.call("POST /v1/leases", terms).expect(201);
+      assertThat(java.lock("staging/invoices").tryAcquire()).isEmpty();
+    }
+  }
+
+  @Test
   void tenThousandWaitersNeedNoThreadsAndLeaveNothingWhenTheyHangUp() throws Exception {
     ServeProcess gateway = ServeProcess.start(box, SERVER.uri());
     List<RawHttp> crowd = new ArrayList<>();

@@ -60,6 +60,7 @@ class ServerStartIT {
   @Test
   void aBadVariableOrFlagIsOneLine() {
     assertRefuses(server.launch("--frobnicate"), 64, "--frobnicate");
+    assertRefuses(server.launch("start"), 64, "\"start\"", "locksmith alone starts");
     assertRefuses(server.set("LOCKSMITH_PORT", "70000\n").launch(), 64, "LOCKSMITH_PORT", "65535");
   }
 
@@ -78,8 +79,18 @@ class ServerStartIT {
     assertThat(List.of("/healthz", "/readyz", "/leader", "/other").stream().map(server::probe))
         .containsExactly(200, 200, 200, 404);
     assertThat(server.stop()).isZero();
-    assertThat(server.process().err()).hasLineCount(3).contains("LOCKSMITH_BIND", "Stopped");
+    assertThat(server.process().err())
+        .hasLineCount(3)
+        .contains("LOCKSMITH_BIND", "admitting every client", "Stopped");
     assertThat(server.process().out()).isEmpty();
+  }
+
+  @Test
+  void itSaysThatItWantsASecretAndNotWhichOne() {
+    server.set("LOCKSMITH_AUTH_TOKEN", "hunter2").start();
+    assertThat(server.process().err())
+        .contains("admitting clients with the secret")
+        .doesNotContain("hunter2");
   }
 
   @Test

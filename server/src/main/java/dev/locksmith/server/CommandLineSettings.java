@@ -70,6 +70,11 @@ public final class CommandLineSettings {
     if (arguments.length == 0) {
       return Optional.of(merged);
     }
+    if (!arguments[0].startsWith("-")) {
+      throw new IllegalArgumentException(
+          "unknown command %s: locksmith alone starts the server, and locksmithctl is its client"
+              .formatted(Text.quoted(arguments[0])));
+    }
     ParseResult flags = parse(spec(), arguments, "locksmith");
     if (flags.hasSubcommand()) {
       throw new IllegalArgumentException("options go after restore: " + RestoreCommand.SYNOPSIS);

@@ -100,14 +100,25 @@ public final class LockServer implements AutoCloseable {
   private static void announce(ServerConfig config, List<String> addresses) {
     PortConfig port = config.clients();
     LOG.info(
-        "Listening on {}{}; {}, I/O threads: {}, data in {}",
+        "Listening on {}{}; {}, admitting {}, I/O threads: {}, data in {}",
         String.join(" and ", addresses),
         port.bind().isEmpty()
             ? " (this host only: set LOCKSMITH_BIND=0.0.0.0 to serve others)"
             : "",
         port.tls() == null ? "no TLS" : port.requiresCertificate() ? "mutual TLS" : "TLS",
+        whoIsAdmitted(port),
         port.threads(),
         config.dataDir());
+  }
+
+  private static String whoIsAdmitted(PortConfig port) {
+    if (port.access() != null) {
+      return "the access file's clients";
+    }
+    if (!port.secretHashes().current().isEmpty()) {
+      return "clients with the secret";
+    }
+    return port.requiresCertificate() ? "clients with a certificate" : "every client";
   }
 
   /** Completes with a line for the operator if the server cannot go on, and must be aborted. */

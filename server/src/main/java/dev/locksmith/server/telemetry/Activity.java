@@ -60,7 +60,10 @@ public final class Activity implements Observer {
   @Override
   public void leading(long epoch, int sessionsToRecover) {
     LOG.info(
-        "Ready: leading epoch {}, with {} earlier sessions to recover", epoch, sessionsToRecover);
+        "Ready: leading epoch {}, with {} earlier sessions to recover{}",
+        epoch,
+        sessionsToRecover,
+        sessionsToRecover == 0 ? "" : "; what they may hold waits until they return or expire");
   }
 
   @Override

@@ -40,6 +40,8 @@ public final class Logging {
         .setLevel(verbosity == 0 ? Level.INFO : verbosity == 1 ? Level.DEBUG : Level.TRACE);
     // Ratis warns at length of every unreachable peer; what matters of that, we say ourselves.
     context.getLogger("org.apache.ratis").setLevel(verbosity < 3 ? Level.OFF : Level.INFO);
+    // Netty wants a hardware address for ids that we never use, and loopback alone has none.
+    context.getLogger("io.netty.util.internal.MacAddressUtil").setLevel(Level.ERROR);
     // The console exporter writes its metrics as log events.
     context.getLogger("io.opentelemetry.exporter.logging").setLevel(Level.INFO);
     SLF4JBridgeHandler.removeHandlersForRootLogger();
