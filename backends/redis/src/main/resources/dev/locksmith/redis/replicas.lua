@@ -33,6 +33,7 @@ if replicaMode == 'ignore' then return reply(takeStep()) end
 local markedTenure, markedReplicas, markedLive, markedSyncs, seen, missingSince =
   unpack(redis.call('HMGET', tokens, 'tenure', 'replicas', 'live', 'syncs', 'seen', 'missing'))
 local expected = tonumber(markedReplicas) or 0
+local markedMissing = missingSince
 -- A master keeps a backlog from its first replica until long after its last.
 if expected == 0 and fieldOf(replication, 'repl_backlog_active') ~= '1' or tenure == '' then
   return reply(takeStep())
@@ -44,6 +45,8 @@ if replicaMode == 'none' then return reply(0, tenure, 0, -1) end
 local GRACE, VOUCHED_GRACE = 30000, 3000
 -- A replica reports every second.
 local LONGEST_LAG = 2
+-- Marks that seem older than they are only make a grace begin again.
+local MARKS_LAST = 100
 
 local live = 0
 for lag in string.gmatch(replication, 'state=online,[^\n]-lag=(%d+)') do
@@ -83,13 +86,15 @@ local function mayBeHeldOnOldMaster()
   return false
 end
 
-local function noteLease()
+local function noteLease(isFirst)
   local lasts = 2 * ARGV[3] + GRACE
   redis.call('HSET', copiedLeases, ARGV[2], tenure .. ' ' .. digits(now + lasts))
-  if redis.call('PTTL', copiedLeases) < lasts then redis.call('PEXPIRE', copiedLeases, lasts) end
+  if isFirst or redis.call('PTTL', copiedLeases) < lasts then
+    redis.call('PEXPIRE', copiedLeases, lasts)
+  end
 end
 
-local result
+local result, hasWritten
 if step == 'write' and missingFor >= 0 then
   -- The client could not confirm this write of a record, so the record is left as it is.
   result = 0
@@ -97,14 +102,23 @@ elseif step ~= 'acquire' then
   result = takeStep()
   if step == 'renew' and result == 1 then noteLease() end
   if step == 'release' then redis.call('HDEL', copiedLeases, ARGV[2]) end
+  hasWritten = step == 'release' and result == 1
 elseif missingFor >= 0 or (not holder and mayBeHeldOnOldMaster()) then
   result = {FAILED_OVER}
 else
   result = takeStep()
   if result[1] == GRANTED then
     if not holder then redis.call('DEL', copiedLeases) end
-    noteLease()
+    noteLease(not holder)
+    hasWritten = true
   end
+end
+
+-- The client's WAIT needs a write to wait for. Given one, marks that are up to date can stay.
+if hasWritten and missingFor < 0 and not markedMissing and markedTenure == tenure
+  and tonumber(markedReplicas) == expected and tonumber(markedLive) == live
+  and markedSyncs == syncs and math.abs(now - seen) < MARKS_LAST then
+  return reply(result, tenure, live, missingFor)
 end
 
 -- A removal goes first: a Redis that is out of memory still allows that, and then all the rest.
