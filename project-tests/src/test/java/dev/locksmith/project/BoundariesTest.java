@@ -188,9 +188,10 @@ class BoundariesTest {
         .check(PRODUCT);
   }
 
-  @Test
-  void theEnginesPackagesFormNoCircle() {
-    slices().matching("dev.locksmith.engine.(*)").should().beFreeOfCycles().check(PRODUCT);
+  @ParameterizedTest
+  @ValueSource(strings = {"engine", "spring"})
+  void itsPackagesFormNoCircle(String part) {
+    slices().matching("dev.locksmith." + part + ".(*)").should().beFreeOfCycles().check(PRODUCT);
   }
 
   private static boolean matches(Pattern pattern, JavaAccess<?> access) {

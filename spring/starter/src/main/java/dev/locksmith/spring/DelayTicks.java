@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.timetable.IntervalTimetable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;

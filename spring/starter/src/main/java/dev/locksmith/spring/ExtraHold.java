@@ -4,6 +4,7 @@ import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
+import dev.locksmith.spring.method.LockRequest;
 import dev.locksmith.support.Daemons;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.ScheduledJob;
 import java.lang.reflect.Method;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;

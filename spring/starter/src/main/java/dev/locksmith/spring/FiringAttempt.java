@@ -6,6 +6,7 @@ import dev.locksmith.JobAttempt;
 import dev.locksmith.LockException;
 import dev.locksmith.LockLostException;
 import dev.locksmith.LockUnavailableException;
+import dev.locksmith.spring.method.ScheduledJob;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

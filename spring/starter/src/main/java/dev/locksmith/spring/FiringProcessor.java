@@ -6,6 +6,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
+import org.springframework.util.Assert;
 
 /**
  * Spring's reader of {@code @Scheduled}, which also says which tasks are those of locked methods. A
@@ -25,7 +26,7 @@ final class FiringProcessor extends ScheduledAnnotationBeanPostProcessor {
 
   /** The tasks of any other would be plain calls, and so run on every instance. */
   static void refuseOthers(ListableBeanFactory beans) {
-    LockedMethod.require(
+    Assert.isTrue(
         Stream.of(
                 beans.getBeanNamesForType(ScheduledAnnotationBeanPostProcessor.class, true, false))
             .allMatch(name -> beans.isTypeMatch(name, FiringProcessor.class)),

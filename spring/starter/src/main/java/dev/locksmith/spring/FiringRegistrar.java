@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.ScheduledJob;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;

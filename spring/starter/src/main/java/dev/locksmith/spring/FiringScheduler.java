@@ -1,5 +1,9 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.ScheduledJob;
+import dev.locksmith.spring.timetable.CronTicks;
+import dev.locksmith.spring.timetable.CronTimetable;
+import dev.locksmith.spring.timetable.IntervalTimetable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,10 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Locks;
+import dev.locksmith.spring.actuator.JobReadings;
+import dev.locksmith.spring.method.ScheduledJob;
+import dev.locksmith.spring.method.ScheduledJobs;
+import dev.locksmith.spring.timetable.Firing;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,7 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.LockMode;
+import dev.locksmith.spring.method.LockRequest;
 import dev.locksmith.support.Text;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -6,6 +6,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
+import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Puts the lock round a {@link Locked} method: inside {@code @Async}, outside the transaction. */
@@ -37,7 +38,7 @@ final class LockAdvisor extends StaticMethodMatcherPointcutAdvisor {
       return AFTER_SECURITY;
     }
     int transactions = beans.getBean(TRANSACTIONS, Ordered.class).getOrder();
-    LockedMethod.require(
+    Assert.isTrue(
         transactions > HIGHEST_PRECEDENCE + 2,
         "@Locked must come before the transaction: give @EnableTransactionManagement a later order");
     return Math.min(AFTER_SECURITY, transactions - 1);

@@ -1,6 +1,7 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Lease;
+import dev.locksmith.spring.method.LockRequest;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

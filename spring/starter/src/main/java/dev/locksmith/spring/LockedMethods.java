@@ -1,6 +1,11 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Locks;
+import dev.locksmith.spring.method.LockedMethod;
+import dev.locksmith.spring.method.ScheduledJob;
+import dev.locksmith.spring.method.ScheduledJobs;
+import dev.locksmith.spring.method.SelfCalls;
+import dev.locksmith.spring.timetable.Timetable;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.List;
@@ -22,6 +27,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -87,7 +93,7 @@ final class LockedMethods implements BeanPostProcessor, SmartInitializingSinglet
     for (String name : locked.name.texts) {
       LockedMethod first = byName.computeIfAbsent(name, unused -> locked);
       // A name that begins with an expression says too little about which lock it is.
-      LockedMethod.require(
+      Assert.isTrue(
           name.startsWith("#{") || first.mode.permits() == locked.mode.permits(),
           "%s takes %s as %s, so this cannot take it as %s"
               .formatted(

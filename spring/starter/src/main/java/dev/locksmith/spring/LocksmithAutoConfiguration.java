@@ -2,6 +2,17 @@ package dev.locksmith.spring;
 
 import dev.locksmith.LockListener;
 import dev.locksmith.Locks;
+import dev.locksmith.spring.actuator.Boot3HealthIndicator;
+import dev.locksmith.spring.actuator.HealthReport;
+import dev.locksmith.spring.actuator.JobReadings;
+import dev.locksmith.spring.actuator.JobsEndpoint;
+import dev.locksmith.spring.actuator.JobsHealth;
+import dev.locksmith.spring.actuator.LeaseGauges;
+import dev.locksmith.spring.actuator.LockObservations;
+import dev.locksmith.spring.actuator.Meters;
+import dev.locksmith.spring.actuator.MicrometerMeters;
+import dev.locksmith.spring.method.ScheduledJobs;
+import dev.locksmith.spring.registry.LocksmithLockRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.aop.config.AopConfigUtils;

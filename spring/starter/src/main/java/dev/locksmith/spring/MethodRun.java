@@ -3,6 +3,8 @@ package dev.locksmith.spring;
 import dev.locksmith.Lease;
 import dev.locksmith.LockException;
 import dev.locksmith.LockLostException;
+import dev.locksmith.spring.method.LockRequest;
+import dev.locksmith.spring.threads.SideThreads;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,7 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Lease;
+import dev.locksmith.spring.method.LockRequest;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -2,6 +2,7 @@ package dev.locksmith.spring;
 
 import dev.locksmith.LockException;
 import dev.locksmith.LockLostException;
+import dev.locksmith.spring.threads.SideThreads;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,9 @@
 package dev.locksmith.spring;
 
 import dev.locksmith.Lease;
+import dev.locksmith.spring.method.LockRequest;
+import dev.locksmith.spring.method.LockedMethod;
+import dev.locksmith.spring.threads.SideThreads;
 import dev.locksmith.support.Causes;
 import java.util.List;
 import java.util.Optional;

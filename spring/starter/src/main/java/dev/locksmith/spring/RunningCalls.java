@@ -2,6 +2,7 @@ package dev.locksmith.spring;
 
 import dev.locksmith.LockException;
 import dev.locksmith.LockUnavailableException;
+import dev.locksmith.spring.method.LockRequest;
 import dev.locksmith.support.Daemons;
 import java.time.Duration;
 import java.util.HashSet;

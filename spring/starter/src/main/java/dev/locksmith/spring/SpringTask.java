@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.ScheduledJob;
 import dev.locksmith.support.Daemons;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package dev.locksmith.spring;
 
+import dev.locksmith.spring.method.ReactiveShape;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.aop.framework.AopProxyUtils;

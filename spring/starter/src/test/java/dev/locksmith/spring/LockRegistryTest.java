@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.locksmith.LockLostException;
 import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
+import dev.locksmith.spring.registry.LocksmithLockRegistry;
 import dev.locksmith.testkit.EmbeddedServer;
 import dev.locksmith.testkit.Relay;
 import dev.locksmith.testkit.TestLocks;

@@ -9,6 +9,7 @@ import dev.locksmith.LockListener;
 import dev.locksmith.LockLostException;
 import dev.locksmith.Locks;
 import dev.locksmith.Schedule;
+import dev.locksmith.spring.actuator.LeaseGauges;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

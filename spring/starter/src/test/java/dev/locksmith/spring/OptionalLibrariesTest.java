@@ -2,6 +2,7 @@ package dev.locksmith.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.locksmith.spring.rows.ShedLockAutoConfiguration;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;

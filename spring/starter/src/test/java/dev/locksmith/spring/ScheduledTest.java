@@ -7,6 +7,7 @@ import dev.locksmith.JobInfo;
 import dev.locksmith.JobRun;
 import dev.locksmith.LockInfo;
 import dev.locksmith.Schedule.Period;
+import dev.locksmith.spring.timetable.Firing;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -14,6 +14,8 @@ import dev.locksmith.LockUnavailableException;
 import dev.locksmith.Locks;
 import dev.locksmith.shedlock.LocksmithLockProvider;
 import dev.locksmith.spring.Locked.WhenBusy;
+import dev.locksmith.spring.rows.RowsInTable;
+import dev.locksmith.spring.rows.ShedLockAutoConfiguration;
 import dev.locksmith.testservers.StoreServer;
 import java.time.Duration;
 import java.time.Instant;

@@ -7,6 +7,7 @@ import dev.locksmith.Lease;
 import dev.locksmith.LockInfo;
 import dev.locksmith.Locks;
 import dev.locksmith.spi.StoreUri;
+import dev.locksmith.spring.connection.SpringDataRedis;
 import dev.locksmith.testkit.TestCertificates;
 import dev.locksmith.testservers.StoreServer;
 import java.util.Map;
