@@ -97,6 +97,11 @@ final class Child {
     ask("release");
   }
 
+  /** Begins its JVM's shutdown, which then waits for this to be closed. */
+  void beginShutdown() {
+    ask("shut-down");
+  }
+
   Instant clock() {
     return Instant.parse(ask("clock"));
   }

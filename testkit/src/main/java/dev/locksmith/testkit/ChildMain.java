@@ -39,11 +39,27 @@ final class ChildMain {
             lease.join().close();
             reply("released");
           }
+          case "shut-down" -> beginShutdown(Thread.currentThread());
           case "clock" -> reply(Instant.now());
           default -> throw new IllegalArgumentException(line);
         }
       }
     }
+  }
+
+  /** Runs every shutdown hook, and one that lasts for as long as commands are taken. */
+  private static void beginShutdown(Thread takingCommands) {
+    Runnable awaitTheEnd =
+        () -> {
+          reply("shutting down");
+          try {
+            takingCommands.join();
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(awaitTheEnd));
+    new Thread(() -> System.exit(0)).start();
   }
 
   private static void reply(Object answer) {

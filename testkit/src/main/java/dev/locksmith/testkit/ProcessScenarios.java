@@ -11,7 +11,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.concurrent.CompletableFuture;
 
-/** Real processes that are killed, frozen or wrong about the time. */
+/** Real processes that are killed, frozen, shutting down or wrong about the time. */
 final class ProcessScenarios extends Stage {
   @Scenario(needs = Need.PROCESSES)
   void aKilledHolderFreesTheLockAfterItsDeadline() throws Exception {
@@ -37,6 +37,20 @@ final class ProcessScenarios extends Stage {
     a.kill();
     takeWithin(expiryOf(hold), b);
     assertThat(since(asked)).isGreaterThanOrEqualTo(hold);
+  }
+
+  /** Spring lets running jobs finish in a shutdown hook, beside those of the store's driver. */
+  @Scenario(needs = Need.PROCESSES)
+  void aHolderKeepsItsLockWhileItsJvmShutsDown() throws Exception {
+    Locks b = client(LONG_TTL);
+    Child a = Child.start(this);
+    a.acquire(Duration.ZERO);
+    long token = a.awaitToken();
+    a.beginShutdown();
+    sleep(backend.ttl.multipliedBy(2));
+    assertThat(a.remaining()).as("what is left of its lease").isPositive();
+    a.release();
+    assertThat(takeWithin(EVENTUALLY, b).token()).isGreaterThan(token);
   }
 
   @Scenario(needs = Need.PROCESSES)

@@ -49,7 +49,11 @@ final class ContainerUri {
     if (secret.isEmpty()) {
       builder
           .endpoint(secureEndpoint(account, endpoint))
-          .credential(new DefaultAzureCredentialBuilder().httpClient(transport).build());
+          .credential(
+              new DefaultAzureCredentialBuilder()
+                  .httpClient(transport)
+                  .executorService(ProbingTransport.THREADS)
+                  .build());
     } else {
       useConnectionString(builder, secret);
       endpoint.ifPresent(builder::endpoint);

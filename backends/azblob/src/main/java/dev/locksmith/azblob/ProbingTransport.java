@@ -8,6 +8,10 @@ import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
 import com.azure.core.util.Context;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.support.ConnectionPool;
+import dev.locksmith.support.Daemons;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import reactor.core.publisher.Mono;
 
@@ -17,12 +21,21 @@ import reactor.core.publisher.Mono;
  * sent again through a new client, which then takes the old one's place.
  */
 final class ProbingTransport implements HttpClient {
+  /**
+   * The SDK's shared threads refuse all work once the JVM begins to shut down, while jobs may still
+   * be running and their leases need renewing.
+   */
+  static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(task -> Daemons.create("azure", task));
+
   private static final class JdkPool {
     final HttpClient client =
         new JdkHttpClientBuilder()
             .connectionTimeout(StoreSettings.STEP_TIMEOUT)
             .responseTimeout(StoreSettings.STEP_TIMEOUT)
-            .readTimeout(StoreSettings.STEP_TIMEOUT)
+            .executor(THREADS)
+            // The SDK would time the reads on its shared threads.
+            .readTimeout(Duration.ZERO)
             .build();
     volatile boolean hasAnswered;
     volatile long answeredAt;
@@ -30,6 +43,9 @@ final class ProbingTransport implements HttpClient {
     Mono<HttpResponse> send(HttpRequest request, Context context) {
       return client
           .send(request, context)
+          .map(HttpResponse::buffer)
+          .delayUntil(HttpResponse::getBodyAsByteArray)
+          .timeout(StoreSettings.STEP_TIMEOUT)
           .doOnNext(
               answer -> {
                 answeredAt = System.nanoTime();
