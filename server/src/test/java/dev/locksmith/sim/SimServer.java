@@ -98,8 +98,11 @@ final class SimServer implements Host, Observer {
     return toldElected && !node.isLeading();
   }
 
+  /** An epoch of its own that commits late deposes no sole server, since nobody else can grant. */
   boolean isDeposed() {
-    return node.isLeading() && NodeProbe.epoch(node) < simulation.log.state.epoch();
+    return !isSoleMember()
+        && node.isLeading()
+        && NodeProbe.epoch(node) < simulation.log.state.epoch();
   }
 
   boolean leadsNow() {
