@@ -106,8 +106,13 @@ final class Child {
     return Instant.parse(ask("clock"));
   }
 
+  /** On a busy Linux host, its threads run on until the one that got the signal has its turn. */
   void pause() throws IOException, InterruptedException {
     signal("STOP");
+    Path status = Path.of("/proc/" + process.pid() + "/status");
+    while (Files.exists(status) && !Files.readString(status).contains("State:\tT")) {
+      Thread.sleep(1);
+    }
   }
 
   void resume() throws IOException, InterruptedException {

@@ -80,7 +80,7 @@ final class ProcessScenarios extends Stage {
     Lease c = takeWithin(EVENTUALLY, others);
     b.resume();
     sleep(backend.ttl);
-    assertThat(b.token()).as("the waiter's token while another holds").isZero();
+    assertThat(b.token()).as("the waiter's token while %d holds", c.token()).isZero();
     c.close();
     assertThat(b.awaitToken()).isGreaterThan(c.token());
   }
