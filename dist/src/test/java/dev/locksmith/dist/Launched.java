@@ -3,6 +3,7 @@ package dev.locksmith.dist;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.locksmith.testservers.ProcessTree;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,6 +70,9 @@ final class Launched {
   /** Sends a signal, such as {@code TERM}, to this process alone. */
   void signal(String name) {
     send(name, pid());
+    if (name.equals("STOP")) {
+      ProcessTree.awaitStopped(pid());
+    }
   }
 
   /** A negative pid means a process group. */

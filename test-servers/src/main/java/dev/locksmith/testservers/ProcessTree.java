@@ -2,20 +2,47 @@ package dev.locksmith.testservers;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Signals a process together with those that it has started. */
 public final class ProcessTree {
+  private static final Pattern RUNNABLE = Pattern.compile("State:\t[RSD]");
+
   private ProcessTree() {}
 
   /** Stops the root first, so that it starts no child unseen. */
   public static void pause(Process root) {
     signal("STOP", Stream.of(root.toHandle()));
-    signal("STOP", root.descendants());
+    awaitStopped(root.pid());
+    List<ProcessHandle> children = root.descendants().toList();
+    signal("STOP", children.stream());
+    children.forEach(child -> awaitStopped(child.pid()));
+  }
+
+  /**
+   * Follows a SIGSTOP. On a busy host, the process's threads run on until the one that got the
+   * signal has its turn. A process that is stuck in the kernel is not waited for long.
+   */
+  public static void awaitStopped(long pid) {
+    long giveUpAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(2);
+    while (mayRun(pid) && System.nanoTime() - giveUpAt < 0) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+  }
+
+  private static boolean mayRun(long pid) {
+    try {
+      return RUNNABLE.matcher(Files.readString(Path.of("/proc/" + pid + "/status"))).find();
+    } catch (IOException gone) {
+      return false;
+    }
   }
 
   /** Ends a {@link #pause}. */
