@@ -16,6 +16,7 @@ import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobListDetails;
+import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobRequestConditions;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.DownloadRetryOptions;
@@ -54,6 +55,11 @@ final class BlobRecords implements Records {
   private static final int MOST_COPIED_BYTES = 2048;
 
   private static final int READS_AT_ONCE = 16;
+
+  private static final int MOST_BYTES = HEADING.length() + Value.MOST_BYTES;
+
+  /** Enough of any blob to tell that it is too large for a record. */
+  private static final BlobRange START = new BlobRange(0, MOST_BYTES + 1L);
 
   /** The account's name starts the host of Azure's own endpoints, and is the path of others. */
   private static final Pattern SECONDARY_ENDPOINT =
@@ -118,14 +124,25 @@ final class BlobRecords implements Records {
 
   private Mono<Download> download(Key key) {
     return blob(key)
-        .downloadContentWithResponse(new DownloadRetryOptions().setMaxRetryRequests(0), null)
-        .map(answer -> new Download(key, answer.getHeaders(), answer.getValue()))
+        .downloadStreamWithResponse(
+            START, new DownloadRetryOptions().setMaxRetryRequests(0), null, false)
+        .flatMap(
+            answer ->
+                BinaryData.fromFlux(answer.getValue())
+                    .map(content -> new Download(key, answer.getHeaders(), content)))
         .onErrorResume(
             BlobStorageException.class,
             e ->
-                BlobCalls.codeOf(e).equals("BlobNotFound")
-                    ? Mono.just(new Download(key, e.getResponse().getHeaders(), null))
-                    : Mono.error(e));
+                switch (BlobCalls.codeOf(e)) {
+                  case "BlobNotFound" ->
+                      Mono.just(new Download(key, e.getResponse().getHeaders(), null));
+                  // An empty blob has no first byte.
+                  case "InvalidRange" ->
+                      Mono.just(
+                          new Download(
+                              key, e.getResponse().getHeaders(), BinaryData.fromString("")));
+                  default -> Mono.error(e);
+                });
   }
 
   private @Nullable Entry entryOf(Download found) throws StoreException {
@@ -138,9 +155,7 @@ final class BlobRecords implements Records {
     if (text.startsWith("locksmith-record ") && !text.startsWith(HEADING)) {
       throw StoreException.newerFormat(what);
     }
-    if (!text.startsWith(HEADING)
-        || text.length() > HEADING.length() + Value.MOST_BYTES
-        || etag == null) {
+    if (!text.startsWith(HEADING) || text.length() > MOST_BYTES || etag == null) {
       throw StoreException.refusal(what + " is not a record that Locksmith wrote", null);
     }
     Value value = new Value(text.substring(HEADING.length()).getBytes(ISO_8859_1));

@@ -28,6 +28,7 @@ import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.spi.StoreUri;
 import dev.locksmith.testkit.PlainClaim;
 import dev.locksmith.testservers.StoreServer;
+import dev.locksmith.testservers.Tap;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -50,10 +51,12 @@ import reactor.core.publisher.Mono;
 abstract class ContainerScenarios {
   private static final String KEYED = System.getenv(ContainerUri.CONNECTION_STRING);
 
+  private final StoreServer azurite;
   private final String endpoint;
   private final BlobContainerClient container;
 
   ContainerScenarios(StoreServer azurite, BlobContainerClient container) {
+    this.azurite = azurite;
     endpoint = "http://" + azurite.address() + "/locks";
     this.container = container;
   }
@@ -177,6 +180,25 @@ abstract class ContainerScenarios {
     container.getBlobClient(blob).upload(BinaryData.fromString("locksmith-record 2\n"), true);
     assertRefused(() -> store.acquire(new PlainClaim("abc"), false))
         .hasMessageContaining("newer Locksmith");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 0, not a record",
+    "'locksmith-record 1\n', 4000000, not a record",
+    "'locksmith-record 2\n', 4000000, newer Locksmith"
+  })
+  void anEmptyOrOversizedBlobIsRefusedFromItsStart(String head, int more, String words)
+      throws Exception {
+    container
+        .getBlobClient("sized/job.record")
+        .upload(BinaryData.fromString(head + "x".repeat(more)), true);
+    try (Tap tap = Tap.before(azurite);
+        BlockingStore store =
+            open("azblob://app/sized?endpoint=http://" + tap.address() + "/locks", KEYED)) {
+      assertRefused(() -> store.records().read(new Records.Key("job"))).hasMessageContaining(words);
+      assertThat(tap.replyBytes()).isLessThan(2 * Records.Value.MOST_BYTES);
+    }
   }
 
   @Test
