@@ -110,7 +110,9 @@ final class Child {
   void pause() throws IOException, InterruptedException {
     signal("STOP");
     Path status = Path.of("/proc/" + process.pid() + "/status");
+    long start = System.nanoTime();
     while (Files.exists(status) && !Files.readString(status).contains("State:\tT")) {
+      assertThat(Stage.since(start)).as("the wait for it to stop").isLessThan(Stage.EVENTUALLY);
       Thread.sleep(1);
     }
   }
