@@ -15,7 +15,7 @@
   <properties>
     <!-- Azurite takes minutes over the whole contract, which -Dcontract=. runs. These scenarios
          reach all that is particular to Azure, and H2 and SQLite run the rest on the same rules. -->
-    <contract>^(Record\.|Step\.|Job\.(aFailed|hosts)|Exclusion\.(aRace|aLockIsBusy)|Eviction\.(theList|evictionEnds)|Loss\.(aDeleted|aHolderMet)|Outage\.(aGrantWhose|theFirstTry|aSilent)|Process\.(aKilledHolder|aHolderKeeps)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
+    <contract>^(Record\.|Step\.|CutReply\.|Job\.(aFailed|hosts)|Exclusion\.(aRace|aLockIsBusy)|Eviction\.(theList|evictionEnds)|Loss\.(aDeleted|aHolderMet)|Outage\.(aGrantWhose|theFirstTry|aSilent)|Process\.(aKilledHolder|aHolderKeeps)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
   </properties>
 
   <dependencies>

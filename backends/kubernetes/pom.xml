@@ -16,7 +16,7 @@
     <fabric8.version>7.9.0</fabric8.version>
     <!-- The API server takes minutes over the whole contract, which -Dcontract=. runs. These
          scenarios reach all that is particular to Kubernetes. -->
-    <contract>^(Record\.|Step\.|Job\.(aFailed|hosts)|Exclusion\.(aRace|aLockIsBusy)|Eviction\.(theList|evictionEnds)|Loss\.aDeleted|Outage\.(aGrantWhose|theFirstTry)|Process\.(aKilledHolder|aHolderKeeps)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
+    <contract>^(Record\.|Step\.|CutReply\.|Job\.(aFailed|hosts)|Exclusion\.(aRace|aLockIsBusy)|Eviction\.(theList|evictionEnds)|Loss\.aDeleted|Outage\.(aGrantWhose|theFirstTry)|Process\.(aKilledHolder|aHolderKeeps)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
   </properties>
 
   <dependencies>

@@ -15,7 +15,7 @@
   <properties>
     <!-- SeaweedFS takes minutes over the whole contract, which -Dcontract=. runs. These scenarios
          reach all that is particular to S3, and DynamoDB's run takes the rest over the same SDK. -->
-    <contract>^(Record\.(?!aRestart)|Step\.|Job\.aFailed|Exclusion\.(aRace|aLockIsBusy)|Eviction\.theList|Loss\.aDeleted|Outage\.(aGrantWhose|theFirstTry)|Process\.(aKilledHolder|aClockFarBehind)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
+    <contract>^(Record\.(?!aRestart)|Step\.|CutReply\.|Job\.aFailed|Exclusion\.(aRace|aLockIsBusy)|Eviction\.theList|Loss\.aDeleted|Outage\.(aGrantWhose|theFirstTry)|Process\.(aKilledHolder|aClockFarBehind)|SharedLock\.readersShare|TimedHold\.aHoldOutlasts)</contract>
   </properties>
 
   <dependencies>

@@ -31,6 +31,7 @@ public abstract class BackendContract {
           CrowdScenarios.class,
           LossScenarios.class,
           OutageScenarios.class,
+          CutReplyScenarios.class,
           ProcessScenarios.class,
           TimedHoldScenarios.class,
           FailedHoldScenarios.class,

@@ -278,7 +278,7 @@ final class RecordScenarios extends Stage {
     return Objects.requireNonNull(records.read(key).entry(), "the record is missing");
   }
 
-  private static List<Records.Entry> listed(Records records, String prefix) throws StoreException {
+  static List<Records.Entry> listed(Records records, String prefix) throws StoreException {
     List<Records.Entry> all = new ArrayList<>();
     @Nullable String cursor = null;
     do {

@@ -26,6 +26,8 @@ public final class Relay implements Faults, AutoCloseable {
   private boolean droppingRequests;
   private boolean droppingReplies;
   private boolean refusing;
+  private long replyBytes;
+  private long cutAt = Long.MAX_VALUE;
 
   private Relay(ServerSocket listener, int targetPort) {
     this.listener = listener;
@@ -88,6 +90,15 @@ public final class Relay implements Faults, AutoCloseable {
     links.forEach(link -> link.forgotten = true);
   }
 
+  /** Closes the connection on which the replies from now on come to more than so many bytes. */
+  synchronized void cutOnceAfter(long bytes) {
+    cutAt = replyBytes + bytes;
+  }
+
+  synchronized long replyBytes() {
+    return replyBytes;
+  }
+
   /** Returns how many times clients have sent something. Requests sent together count once. */
   @Override
   public long requests() {
@@ -102,6 +113,7 @@ public final class Relay implements Faults, AutoCloseable {
     droppingRequests = false;
     droppingReplies = false;
     refusing = false;
+    cutAt = Long.MAX_VALUE;
   }
 
   @Override
@@ -141,6 +153,15 @@ public final class Relay implements Faults, AutoCloseable {
     return !dropped;
   }
 
+  private synchronized int bytesBeforeTheCut(int count) {
+    int kept = (int) Math.min(count, cutAt - replyBytes);
+    replyBytes += kept;
+    if (kept < count) {
+      cutAt = Long.MAX_VALUE;
+    }
+    return kept;
+  }
+
   private static void closeQuietly(Closeable socket) {
     try {
       socket.close();
@@ -173,7 +194,11 @@ public final class Relay implements Faults, AutoCloseable {
             requests.incrementAndGet();
           }
           if (passes(this, replies)) {
-            to.getOutputStream().write(buffer, 0, count);
+            int kept = replies ? bytesBeforeTheCut(count) : count;
+            to.getOutputStream().write(buffer, 0, kept);
+            if (kept < count) {
+              break;
+            }
           }
         }
       } catch (IOException | InterruptedException e) {

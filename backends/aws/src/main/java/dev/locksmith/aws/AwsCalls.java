@@ -20,9 +20,18 @@ import software.amazon.awssdk.http.SdkHttpResponse;
 
 /** Makes the SDK's calls on one bucket or table, and says what their answers mean. */
 public final class AwsCalls {
-  /** Every request needs this, since an application's client may retry for minutes. */
-  public static final AwsRequestOverrideConfiguration IN_TIME =
-      AwsRequestOverrideConfiguration.builder().apiCallTimeout(StoreSettings.STEP_TIMEOUT).build();
+  /**
+   * Every request needs this, since an application's client may retry for minutes, and no client
+   * notices every reply that is cut short.
+   */
+  public static final AwsRequestOverrideConfiguration ONE_STEP =
+      AwsRequestOverrideConfiguration.builder()
+          .apiCallTimeout(StoreSettings.STEP_TIMEOUT)
+          .addPlugin(
+              client ->
+                  client.overrideConfiguration(
+                      settings -> settings.addExecutionInterceptor(new WholeReplies())))
+          .build();
 
   private static final Set<String> WRONG_CREDENTIALS =
       Set.of(

@@ -1,6 +1,6 @@
 package dev.locksmith.dynamodb;
 
-import static dev.locksmith.aws.AwsCalls.IN_TIME;
+import static dev.locksmith.aws.AwsCalls.ONE_STEP;
 import static dev.locksmith.dynamodb.LockTable.PARTITION_KEY;
 import static dev.locksmith.dynamodb.LockTable.SORT_KEY;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromB;
@@ -58,7 +58,7 @@ final class DynamoDbRecords implements Records {
             .tableName(table)
             .key(primaryKey(key.text()))
             .consistentRead(true)
-            .overrideConfiguration(IN_TIME)
+            .overrideConfiguration(ONE_STEP)
             .build();
     GetItemResponse found = calls.call(() -> client.getItem(request));
     return new Reading(
@@ -92,7 +92,7 @@ final class DynamoDbRecords implements Records {
     item.put("version", fromS(UUID.randomUUID().toString()));
     item.put("value", fromB(SdkBytes.fromByteArray(value.bytes())));
     PutItemRequest request =
-        conditional.tableName(table).item(item).overrideConfiguration(IN_TIME).build();
+        conditional.tableName(table).item(item).overrideConfiguration(ONE_STEP).build();
     return write(() -> client.putItem(request));
   }
 
@@ -105,7 +105,7 @@ final class DynamoDbRecords implements Records {
             .conditionExpression(UNCHANGED)
             .expressionAttributeNames(VERSION)
             .expressionAttributeValues(Map.of(":seen", fromS(seen.version())))
-            .overrideConfiguration(IN_TIME)
+            .overrideConfiguration(ONE_STEP)
             .build();
     return write(() -> client.deleteItem(request));
   }
@@ -122,7 +122,7 @@ final class DynamoDbRecords implements Records {
             .consistentRead(true)
             .limit(MOST_PER_PAGE)
             .exclusiveStartKey(cursor == null ? null : primaryKey(cursor))
-            .overrideConfiguration(IN_TIME);
+            .overrideConfiguration(ONE_STEP);
     // DynamoDB takes no empty text in a condition on a key.
     if (prefix.isEmpty()) {
       query

@@ -1,6 +1,6 @@
 package dev.locksmith.dynamodb;
 
-import static dev.locksmith.aws.AwsCalls.IN_TIME;
+import static dev.locksmith.aws.AwsCalls.ONE_STEP;
 
 import dev.locksmith.Finding;
 import dev.locksmith.aws.AwsCalls;
@@ -99,7 +99,7 @@ final class LockTable {
   }
 
   private TableDescription description() {
-    return client.describeTable(ask -> ask.tableName(name).overrideConfiguration(IN_TIME)).table();
+    return client.describeTable(ask -> ask.tableName(name).overrideConfiguration(ONE_STEP)).table();
   }
 
   private void create() throws StoreException {
@@ -111,7 +111,7 @@ final class LockTable {
                   .keySchema(KEYS)
                   .attributeDefinitions(KEY_TYPES)
                   .billingMode(BillingMode.PAY_PER_REQUEST)
-                  .overrideConfiguration(IN_TIME));
+                  .overrideConfiguration(ONE_STEP));
     } catch (ResourceInUseException taken) {
       // Another client is creating it.
     } catch (RuntimeException e) {

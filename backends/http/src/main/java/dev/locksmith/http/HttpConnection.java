@@ -6,6 +6,7 @@ import dev.locksmith.http.HttpApi.Request;
 import dev.locksmith.spi.Address;
 import dev.locksmith.support.Sockets;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -71,6 +72,10 @@ final class HttpConnection implements AutoCloseable {
       ClassicHttpResponse response = http.receiveResponseHeader();
       http.receiveResponseEntity(response);
       String body = read(response.getEntity(), partCame);
+      // The parser takes the end of the connection for the end of the headers.
+      if (body.isEmpty() && !statesItsLength(response)) {
+        throw new EOFException("its reply was cut short");
+      }
       reusable = DefaultConnectionReuseStrategy.INSTANCE.keepAlive(message, response, null);
       return new Reply(server, response.getCode(), headers(response), body);
     } catch (HttpException e) {
@@ -113,6 +118,11 @@ final class HttpConnection implements AutoCloseable {
       partCame.run();
     }
     return body.toString(UTF_8);
+  }
+
+  private static boolean statesItsLength(ClassicHttpResponse response) {
+    return response.containsHeader("Content-Length")
+        || response.containsHeader("Transfer-Encoding");
   }
 
   private static HttpHeaders headers(ClassicHttpResponse response) {

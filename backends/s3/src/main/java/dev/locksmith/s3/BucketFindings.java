@@ -1,6 +1,6 @@
 package dev.locksmith.s3;
 
-import static dev.locksmith.aws.AwsCalls.IN_TIME;
+import static dev.locksmith.aws.AwsCalls.ONE_STEP;
 
 import dev.locksmith.Finding;
 import dev.locksmith.aws.AwsCalls;
@@ -93,19 +93,20 @@ final class BucketFindings {
 
   private List<LifecycleRule> lifecycle() {
     return s3.getBucketLifecycleConfiguration(
-            get -> get.bucket(folder.bucket()).overrideConfiguration(IN_TIME))
+            get -> get.bucket(folder.bucket()).overrideConfiguration(ONE_STEP))
         .rules();
   }
 
   private boolean isVersioned() {
-    return s3.getBucketVersioning(get -> get.bucket(folder.bucket()).overrideConfiguration(IN_TIME))
+    return s3.getBucketVersioning(
+                get -> get.bucket(folder.bucket()).overrideConfiguration(ONE_STEP))
             .status()
         == BucketVersioningStatus.ENABLED;
   }
 
   private boolean isReplicated() {
     ReplicationConfiguration replication =
-        s3.getBucketReplication(get -> get.bucket(folder.bucket()).overrideConfiguration(IN_TIME))
+        s3.getBucketReplication(get -> get.bucket(folder.bucket()).overrideConfiguration(ONE_STEP))
             .replicationConfiguration();
     return replication != null && replication.rules().stream().anyMatch(this::reachesRecords);
   }

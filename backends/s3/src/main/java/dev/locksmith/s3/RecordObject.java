@@ -18,6 +18,9 @@ import java.util.regex.Pattern;
  * ETag may be a hash of the content, so the id is new for each write.
  */
 final class RecordObject {
+  /** The first line has under 1,000 bytes, even if every byte of the key is escaped. */
+  static final int MOST_BYTES = 1000 + Records.Value.MOST_BYTES;
+
   private static final Pattern HEAD = Pattern.compile("locksmith 1 \\S+ (\\S+)\n");
   private static final Pattern NEWER = Pattern.compile("locksmith ([2-9]|[1-9]\\d+)\\s");
 
@@ -39,7 +42,7 @@ final class RecordObject {
     }
     Matcher head = HEAD.matcher(text);
     String foreign = what + " is not one of Locksmith's: move it away";
-    if (!head.lookingAt()) {
+    if (!head.lookingAt() || content.length > MOST_BYTES) {
       throw StoreException.refusal(foreign, null);
     }
     try {

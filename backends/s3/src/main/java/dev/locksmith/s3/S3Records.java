@@ -1,6 +1,6 @@
 package dev.locksmith.s3;
 
-import static dev.locksmith.aws.AwsCalls.IN_TIME;
+import static dev.locksmith.aws.AwsCalls.ONE_STEP;
 
 import dev.locksmith.aws.AwsCalls;
 import dev.locksmith.recordlocks.DateHeader;
@@ -8,6 +8,7 @@ import dev.locksmith.spi.Page;
 import dev.locksmith.spi.Records;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.support.Daemons;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
@@ -53,8 +55,9 @@ final class S3Records implements Records {
     ResponseBytes<GetObjectResponse> found;
     try {
       found =
-          s3.getObjectAsBytes(
-              get -> get.bucket(folder.bucket()).key(object).overrideConfiguration(IN_TIME));
+          s3.getObject(
+              get -> get.bucket(folder.bucket()).key(object).overrideConfiguration(ONE_STEP),
+              S3Records::readStart);
     } catch (NoSuchKeyException none) {
       return new Reading(null, calls.timeOf(none.awsErrorDetails().sdkHttpResponse()));
     } catch (RuntimeException e) {
@@ -68,6 +71,16 @@ final class S3Records implements Records {
     return new Reading(
         RecordObject.decode(found.asByteArray(), etag, what),
         calls.timeOf(found.response().sdkHttpResponse()));
+  }
+
+  /** Reads enough of any object to tell that it is too large for a record. */
+  private static ResponseBytes<GetObjectResponse> readStart(
+      GetObjectResponse response, AbortableInputStream content) throws IOException {
+    byte[] start = content.readNBytes(RecordObject.MOST_BYTES + 1);
+    if (start.length > RecordObject.MOST_BYTES) {
+      content.abort();
+    }
+    return ResponseBytes.fromByteArrayUnsafe(response, start);
   }
 
   @Override
@@ -88,7 +101,7 @@ final class S3Records implements Records {
             .bucket(folder.bucket())
             .key(folder.objectOf(key))
             .contentMD5(Md5Utils.md5AsBase64(content))
-            .overrideConfiguration(IN_TIME)
+            .overrideConfiguration(ONE_STEP)
             .build();
     return calls.write(
         () -> s3.putObject(request, RequestBody.fromBytes(content)), S3Records::isConflict);
@@ -114,7 +127,7 @@ final class S3Records implements Records {
                             .bucket(folder.bucket())
                             .key(folder.objectOf(seen.key()))
                             .ifMatch(seen.version())
-                            .overrideConfiguration(IN_TIME)),
+                            .overrideConfiguration(ONE_STEP)),
             S3Records::isConflict);
     if (!deleted && before.version().equals(seen.version())) {
       throw calls.unknownOutcome();
@@ -139,7 +152,7 @@ final class S3Records implements Records {
                             .delimiter("/")
                             .maxKeys(OBJECTS_PER_PAGE)
                             .continuationToken(cursor)
-                            .overrideConfiguration(IN_TIME)));
+                            .overrideConfiguration(ONE_STEP)));
     List<Entry> entries =
         readAll(page.contents().stream().map(S3Object::key).filter(folder::isRecord).toList());
     entries.removeIf(entry -> !entry.key().text().startsWith(prefix));

@@ -19,6 +19,11 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** What is in the bucket. */
@@ -70,6 +75,27 @@ class S3RecordsTest {
   }
 
   @Test
+  void theLargestRecordIsReadWhole() throws Exception {
+    Records.Key key = new Records.Key("語".repeat(Records.Key.MOST_BYTES / 3));
+    Records.Value value = new Records.Value(new byte[Records.Value.MOST_BYTES]);
+    records.create(key, value);
+    assertThat(records.read(key).entry().value()).isEqualTo(value);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"locksmith 1 id key, not one of Locksmith's", "locksmith 2 id key, newer Locksmith"})
+  void anOversizedObjectIsRefusedBeforeItHasArrived(String head, String words) throws Exception {
+    try (Tap tap = Tap.before(s3.server);
+        BlockingStore tapped = TestS3.open(TestS3.uri(prefix, tap.address()))) {
+      String start = head + "\n" + "x".repeat(2 * Records.Value.MOST_BYTES);
+      tap.answer(
+          request ->
+              "HTTP/1.1 200 OK\r\nETag: \"a\"\r\nContent-Length: 2000000000\r\n\r\n" + start);
+      assertThatThrownBy(() -> tapped.records().read(KEY)).hasMessageContaining(words);
+    }
+  }
+
+  @Test
   void aListingPassesOverOtherObjectsAndFolders() throws Exception {
     s3.put(prefix + "/job_2fnotes.txt", "not ours");
     s3.put(prefix + "/job_2fbelow" + OBJECT, "of another prefix");
@@ -113,6 +139,26 @@ class S3RecordsTest {
       }
     }
     assertThat(sent).containsExactly("GET", "PUT", "GET", "PUT", "GET", "PUT");
+  }
+
+  @Test
+  void anApplicationsInterceptorSeesEachRequestOnce() {
+    List<String> sent = new CopyOnWriteArrayList<>();
+    ExecutionInterceptor noting =
+        new ExecutionInterceptor() {
+          @Override
+          public void beforeTransmission(
+              Context.BeforeTransmission context, ExecutionAttributes attributes) {
+            sent.add(context.httpRequest().method().name());
+          }
+        };
+    try (S3Client own =
+        TestS3.clientOf(DummyAwsAccount.KEY, DummyAwsAccount.SECRET, s3.server.address())
+            .overrideConfiguration(settings -> settings.addExecutionInterceptor(noting))
+            .build()) {
+      S3Locks.builder(own, TestS3.BUCKET, prefix).build().close();
+    }
+    assertThat(sent).containsExactly("GET", "PUT", "PUT");
   }
 
   @Test
