@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.locksmith.LockInfo;
+import dev.locksmith.spi.Attempt;
 import dev.locksmith.spi.BlockingStore;
+import dev.locksmith.spi.Claim;
 import dev.locksmith.spi.Records;
 import dev.locksmith.spi.StoreException;
 import dev.locksmith.spi.StoreSettings;
 import dev.locksmith.testkit.Scenario.Need;
-import dev.locksmith.testkit.Scenario.Pace;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -18,36 +19,56 @@ import java.util.stream.LongStream;
 final class CutReplyScenarios extends Stage {
   private static final int CUTS = Math.max(2, Integer.getInteger("contract.cuts", 3));
 
-  /** In HTTP, this is after the status and before any header is whole. */
-  private static final long FIRST_CUT = 20;
+  /** An HTTP client may take a status line alone for a reply with no headers and no body. */
+  private static final long FIRST_CUT = "HTTP/1.1 200 OK\r\n".length();
+
+  private static final Records.Value VALUE = new Records.Value("one\ntwo\n".getBytes(UTF_8));
 
   private interface Question {
     Object ask() throws StoreException;
   }
 
   private List<Relay> relays = List.of();
+  private int namesUsed;
 
-  @Scenario(needs = Need.RELAY, pace = Pace.LENGTHY)
+  @Scenario(needs = Need.RELAY)
   void aHeldLockIsNeverReadAsFree() throws Exception {
     List<Long> token = List.of(take(client(LONG_TTL)).token());
     BlockingStore store = openThroughRelays();
     assertNoCutChanges(token, () -> store.grantsOf(name).stream().map(LockInfo::token).toList());
   }
 
-  @Scenario(
-      needs = {Need.RELAY, Need.RECORDS},
-      pace = Pace.LENGTHY)
+  @Scenario(needs = {Need.RELAY, Need.RECORDS})
   void aRecordIsReadWholeOrNotAtAll() throws Exception {
     Records records = openThroughRelays().records();
     Records.Key key = new Records.Key(name);
-    Records.Value value = new Records.Value("one\ntwo\nthree\n".getBytes(UTF_8));
-    records.create(key, value);
+    records.create(key, VALUE);
     assertNoCutChanges(
-        Optional.of(value),
+        Optional.of(VALUE),
         () -> Optional.ofNullable(records.read(key).entry()).map(Records.Entry::value));
     assertNoCutChanges(
-        List.of(value),
+        List.of(VALUE),
         () -> RecordScenarios.listed(records, name).stream().map(Records.Entry::value).toList());
+  }
+
+  @Scenario(needs = Need.RELAY)
+  void aGrantIsNeverCalledBusyNorARenewalLost() throws Exception {
+    BlockingStore store = openThroughRelays();
+    Claim claim = new PlainClaim(name);
+    long token = StepScenarios.grant(store, claim);
+    assertNoCutChanges(true, () -> store.renew(claim, token));
+    assertNoCutChanges(
+        false, () -> store.acquire(new PlainClaim(newName()), false) instanceof Attempt.Busy);
+  }
+
+  @Scenario(needs = {Need.RELAY, Need.RECORDS})
+  void aWriteIsNeverCalledAConflict() throws Exception {
+    Records records = openThroughRelays().records();
+    assertNoCutChanges(true, () -> records.create(new Records.Key(newName()), VALUE));
+  }
+
+  private String newName() {
+    return name + "-" + ++namesUsed;
   }
 
   private BlockingStore openThroughRelays() throws StoreException {

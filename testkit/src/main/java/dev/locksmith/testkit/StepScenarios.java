@@ -71,7 +71,7 @@ final class StepScenarios extends Stage {
     return store;
   }
 
-  private static long grant(BlockingStore store, Claim claim) throws Exception {
+  static long grant(BlockingStore store, Claim claim) throws Exception {
     Attempt attempt = store.acquire(claim, false);
     while (attempt instanceof Attempt.Undecided undecided) {
       sleep(undecided.askAgainAfter());
