@@ -18,6 +18,9 @@ final class ResourceScenarios extends Stage {
   private static final int MOST_THREADS = 100;
   private static final long MOST_BYTES = 32 << 20;
 
+  /** The JDK keeps an idle HTTP connection for 5 to 10 s, and a test's proxy has threads for it. */
+  private static final Duration IDLE_CONNECTIONS_END = Duration.ofSeconds(10).plus(SLACK);
+
   @Scenario
   void closingAClientReleasesItsLocksAndFailsItsWaiters() throws Exception {
     Locks a = client(LONG_TTL);
@@ -49,13 +52,19 @@ final class ResourceScenarios extends Stage {
     // A driver may keep a thread or two for the whole JVM, but none for each client.
     long start = System.nanoTime();
     for (List<String> left = threadsSince(before);
-        left.size() >= clients || left.stream().anyMatch(each -> each.startsWith("locksmith"));
+        left.size() >= clients || anyIsOurs(left);
         left = threadsSince(before)) {
-      assertThat(since(start)).as("the wait for %s to end", left).isLessThan(PROMPTLY);
+      assertThat(since(start))
+          .as("the wait for %s to end", left)
+          .isLessThan(anyIsOurs(left) ? PROMPTLY : IDLE_CONNECTIONS_END);
       // The JDK's HTTP client ends its threads only when it is collected.
       System.gc();
       sleep(MOMENT);
     }
+  }
+
+  private static boolean anyIsOurs(List<String> threads) {
+    return threads.stream().anyMatch(each -> each.startsWith("locksmith"));
   }
 
   private static List<String> threadsSince(Set<Thread> before) {
