@@ -95,15 +95,14 @@ final class Grants implements GrantTable.Arbiter<SessionClaim> {
    * @param earlierPlace the place that an earlier leader gave it, or 0 to queue it last
    */
   void enqueue(ServedSession session, SessionClaim claim, long earlierPlace) {
-    if (!session.grantable.covers(claim.name)) {
-      leader.sessionNotes.widen(
-          session,
-          claim.name,
-          () -> {
-            if (claim.session != null) {
-              enqueue(session, claim, 0);
-            }
-          });
+    if (!session.grantable.covers(claim.name) || session.awaitingScope.has(claim.name)) {
+      if (session.awaitingScope.addAndIsFirst(claim)) {
+        leader.sessionNotes.widen(
+            session,
+            claim.name,
+            () ->
+                session.awaitingScope.take(claim.name).forEach(each -> enqueue(session, each, 0)));
+      }
       return;
     }
     table.enqueue(claim.name, claim, earlierPlace != 0 ? earlierPlace : ++lastPlace);
@@ -196,6 +195,7 @@ final class Grants implements GrantTable.Arbiter<SessionClaim> {
 
   private void leave(ServedSession session, SessionClaim claim) {
     session.claims.remove(claim);
+    session.awaitingScope.remove(claim);
     claim.session = null;
     count(session, claim, -1);
   }

@@ -12,6 +12,7 @@ final class ServedSession {
 
   final boolean classic;
   final ClaimsByNumber claims = new ClaimsByNumber();
+  final ClaimsAwaitingScope awaitingScope = new ClaimsAwaitingScope();
 
   /** The session as the log has committed it. */
   LoggedSession logged;

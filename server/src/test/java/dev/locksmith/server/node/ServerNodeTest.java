@@ -146,6 +146,37 @@ class ServerNodeTest implements Host {
   }
 
   @Test
+  void callersOfANameThatIsJustBeingLoggedAreServedInOrder() {
+    Client client = session();
+    client.ask(new Request.Acquire(1, "new", 0, true));
+    client.ask(new Request.Acquire(2, "new", 0, true));
+    node.applied(proposed.remove());
+    client.ask(new Request.Acquire(3, "new", 0, true));
+
+    client.ask(new Request.Release(1));
+
+    assertThat(client.heard)
+        .filteredOn(Response.Granted.class::isInstance)
+        .extracting("claim")
+        .containsExactly(2L);
+  }
+
+  @Test
+  void aCallerWhoLeftWhileItsNameWasLoggedIsPassedOver() {
+    Client client = session();
+    client.ask(new Request.Acquire(1, "new", 0, true));
+    client.ask(new Request.Acquire(2, "newer", 0, true));
+    client.ask(new Request.Acquire(3, "new", 0, true));
+    client.ask(new Request.Release(1));
+    client.heard.clear();
+
+    node.applied(proposed.remove());
+    assertThat(client.heard).extracting("claim").containsExactly(3L);
+    commit();
+    assertThat(client.heard).extracting("claim").containsExactly(3L, 2L);
+  }
+
+  @Test
   void aWriteBeforeTheSwitchHearsWhatIsInTheWay() {
     Client client = new Client(false);
     client.ask(put("k", "", 1));
